@@ -1,0 +1,34 @@
+// The limits, and the rules for overlap and padding that frames and tiles share.
+#pragma once
+
+#include <spectral/layout.h>
+
+#include <string_view>
+
+namespace spectral {
+
+constexpr int kMaxFrameSize = 1 << 24;
+constexpr int kMaxTileSide = 1 << 14;
+constexpr int kMaxChannels = 1024;
+constexpr int kMaxPeaks = 256;
+
+// A property's value, and its name for errors.
+struct Named {
+  std::string_view name;
+  int value;
+};
+
+// The size, step and padded size of an axis. `step` 0 follows `overlap`; `fft_size` 0 is `size`, and -1 the next
+// power of two.
+Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit);
+
+// The bins of a whole spectrum along x.
+inline int whole_bins(const Layout& layout) { return layout.iq ? layout.x.fft_size : layout.x.fft_size / 2 + 1; }
+
+// Throws unless one frame or picture of `layout` is under 4 GiB.
+void check_frame_bytes(const Layout& layout);
+
+// Throws unless `layout`, which comes from outside, is one that a recipe could have given.
+void check_layout(const Layout& layout);
+
+}  // namespace spectral

@@ -1,0 +1,83 @@
+#include "core/lower.h"
+
+#include "core/geometry.h"
+#include "core/require.h"
+
+namespace spectral {
+namespace {
+
+Layout source_layout(const Rows& rows) {
+  check_layout(rows.layout);
+  return rows.layout;
+}
+
+std::vector<ProgramSource> lower_source(const Frames& frames) { return {frame_source(frames)}; }
+
+// Frames in memory go through the same loads as a signal's, so that the transforms have no other way in.
+std::vector<ProgramSource> lower_source(const Rows& rows) {
+  const Layout& layout = rows.layout;
+  if (layout.content != Content::frames) return {DenseSource{layout.row_bytes()}};
+  return {dense_frame_source(layout)};
+}
+
+Layout source_layout(const Source& source) {
+  return std::visit([](const auto& kind) { return source_layout(kind); }, source);
+}
+
+Layout step_layout(const Step& step, const Layout& input) {
+  return std::visit([&](const auto& kind) { return step_layout(kind, input); }, step);
+}
+
+Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 rows) {
+  const auto* data = static_cast<const Byte*>(view.data);
+  if (const auto* frames = std::get_if<FrameSource>(&source)) {
+    return {FrameArgs{.data = data, .length = rows * frames->shape.size}, rows};
+  }
+  return {data, rows};
+}
+
+}  // namespace
+
+Layout layout_of(const Recipe& recipe) {
+  Layout layout = source_layout(recipe.source);
+  for (const Step& step : recipe.steps) {
+    layout = step_layout(step, layout);
+    check_frame_bytes(layout);
+  }
+  return layout;
+}
+
+std::vector<Program> lower(const Recipe& recipe) {
+  Layout layout = source_layout(recipe.source);
+  std::vector<Stage> stages;
+  for (const Step& step : recipe.steps) {
+    const Layout output = step_layout(step, layout);
+    if (std::holds_alternative<Fft>(step)) {
+      stages.emplace_back(transform_stage(layout));
+      if (const auto bins = bin_stage(output)) stages.emplace_back(*bins);
+    } else {
+      stages.emplace_back(peak_stage(std::get<Peaks>(step), layout));
+    }
+    layout = output;
+  }
+  std::vector<Program> programs;
+  for (ProgramSource& source : std::visit([](const auto& kind) { return lower_source(kind); }, recipe.source)) {
+    programs.push_back({std::move(source), stages});
+  }
+  return programs;
+}
+
+Binding bind(const ProgramSource& source, const Layout& layout, const Input& input) {
+  if (const auto* rows = std::get_if<RowsView>(&input)) {
+    return bind_rows(source, *rows, rows->frames * layout.rows_per_frame());
+  }
+  const auto& view = std::get<SignalView>(input);
+  return {FrameArgs{.data = static_cast<const Byte*>(view.data),
+                    .first_sample = view.first_sample,
+                    .length = view.length,
+                    .plane_stride = view.plane_stride,
+                    .first_start = view.first_frame * layout.x.step + layout.x.origin},
+          view.frames * layout.rows_per_frame()};
+}
+
+}  // namespace spectral

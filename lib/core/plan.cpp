@@ -1,0 +1,89 @@
+#include <spectral/plan.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/cuda_module.h"
+#include "core/lower.h"
+#include "core/require.h"
+#include "cpu/executable.h"
+
+namespace spectral {
+namespace {
+
+bool same_shape(const Stage& a, const Stage& b) {
+  return a.index() == b.index() &&
+         std::visit([&]<class Kind>(const Kind& stage) { return stage.shape == std::get<Kind>(b).shape; }, a);
+}
+
+bool same_shape(const Program& a, const Program& b) {
+  return a.source == b.source &&
+         std::ranges::equal(a.stages, b.stages, [](const Stage& x, const Stage& y) { return same_shape(x, y); });
+}
+
+void check_input(const Recipe& recipe, const Input& input) {
+  require(input.index() == recipe.source.index(), "the input is not the kind of view that the recipe's source takes");
+  if (const auto* view = std::get_if<SignalView>(&input)) {
+    const auto& frames = std::get<Frames>(recipe.source);
+    const std::int64_t count = frame_count(frames, view->length);
+    require(view->first_frame >= 0 && view->frames >= 0 && view->frames <= count - view->first_frame, "a signal of ",
+            view->length, " samples has ", count, " frames, not ", view->frames, " from ", view->first_frame, " on");
+    const SampleRange read = samples_read(frames, view->first_frame, view->frames, view->length);
+    require(read.begin == read.end || view->first_sample <= read.begin, "the view starts at sample ",
+            view->first_sample, ", but its frames read from ", read.begin, " on");
+  }
+}
+
+}  // namespace
+
+struct Plan::State {
+  Recipe recipe;
+  Layout layout;
+  std::vector<Program> programs;
+  std::vector<std::unique_ptr<Executable>> executables;
+};
+
+Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu) {
+  Layout layout = layout_of(recipe);
+  require(!std::holds_alternative<Rows>(recipe.source) || !recipe.steps.empty(), "a recipe on rows needs a step");
+  state_ = std::make_unique<State>(State{recipe, std::move(layout), lower(recipe), {}});
+  for (const Program& program : state_->programs) {
+    state_->executables.push_back(gpu ? cuda_module().compile(program, gpu) : cpu::compile(program));
+  }
+}
+
+Plan::Plan(Plan&& other) noexcept = default;
+Plan& Plan::operator=(Plan&& other) noexcept = default;
+Plan::~Plan() = default;
+
+const Layout& Plan::layout() const { return state_->layout; }
+
+std::string_view Plan::route() const { return state_->executables.front()->route(); }
+
+bool Plan::update(const Recipe& recipe) {
+  if (layout_of(recipe) != state_->layout) return false;
+  std::vector<Program> programs = lower(recipe);
+  if (!std::ranges::equal(programs, state_->programs,
+                          [](const Program& a, const Program& b) { return same_shape(a, b); })) {
+    return false;
+  }
+  state_->recipe = recipe;
+  state_->programs = std::move(programs);
+  return true;
+}
+
+void Plan::run(const Input& input, void* output, void* stream) {
+  check_input(state_->recipe, input);
+  auto* to = static_cast<Byte*>(output);
+  for (std::size_t part = 0; part < state_->programs.size(); ++part) {
+    const Program& program = state_->programs[part];
+    const Binding binding = bind(program.source, state_->layout, input);
+    require(binding.rows >= 0 && binding.rows <= std::numeric_limits<int>::max() / 2,
+            "one run takes 0 to 2^30 rows, not ", binding.rows);
+    if (binding.rows == 0) continue;
+    state_->executables[part]->run({binding.args, program.stages, static_cast<int>(binding.rows), to, stream});
+    to += binding.rows * state_->layout.row_bytes();
+  }
+}
+
+}  // namespace spectral

@@ -1,0 +1,59 @@
+// What the back ends compile: a recipe with every default resolved and every table computed.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "steps/fft/fft.h"
+#include "steps/frames/frames.h"
+#include "steps/peaks/peaks.h"
+
+namespace spectral {
+
+// Rows that the first stage reads where they lie.
+struct DenseSource {
+  Int64 row_bytes = 0;
+
+  bool operator==(const DenseSource&) const = default;
+};
+
+inline Int64 row_bytes(const DenseSource& source) { return source.row_bytes; }
+
+using ProgramSource = std::variant<FrameSource, DenseSource>;
+using SourceArgs = std::variant<FrameArgs, const Byte*>;
+
+// A stage turns each row into another. Its `shape` is compiled in; its `values` are arguments of each run.
+using Stage = std::variant<TransformStage, BinStage, PeakStage>;
+
+struct Program {
+  ProgramSource source;
+  std::vector<Stage> stages;
+  int fixed_rows = 0;  // The rows of every job, where they are always the same.
+};
+
+struct Job {
+  SourceArgs source;
+  std::span<const Stage> stages;  // The program's, with their present values.
+  int rows = 0;
+  Byte* output = nullptr;
+  void* stream = nullptr;
+};
+
+// A program compiled for one back end.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+  virtual std::string_view route() const = 0;
+  virtual void run(const Job& job) = 0;
+};
+
+// The bytes in a row that a source or a stage gives.
+template <class... Kinds>
+Int64 row_bytes(const std::variant<Kinds...>& part) {
+  return std::visit([](const auto& kind) { return row_bytes(kind); }, part);
+}
+
+}  // namespace spectral

@@ -1,0 +1,80 @@
+#include "core/window.h"
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+
+#include "core/portable.h"
+#include "core/require.h"
+
+namespace spectral {
+namespace {
+
+// Past this, the Bessel function overflows a double.
+constexpr double kMaxKaiserBeta = 700;
+
+double cosine_sum(std::initializer_list<double> terms, double position) {
+  double sum = 0;
+  int order = 0;
+  for (const double term : terms) sum += term * std::cos(2 * kPi * order++ * position);
+  return sum;
+}
+
+double window_value(const Window& window, int index, int size) {
+  if (size == 1) return 1;
+  const double position = static_cast<double>(index) / size;
+  switch (window.kind) {
+    case WindowKind::rectangular: return 1;
+    case WindowKind::hann: return cosine_sum({0.5, -0.5}, position);
+    case WindowKind::hamming: return cosine_sum({0.54, -0.46}, position);
+    case WindowKind::blackman: return cosine_sum({0.42, -0.5, 0.08}, position);
+    case WindowKind::blackman_harris: return cosine_sum({0.35875, -0.48829, 0.14128, -0.01168}, position);
+    case WindowKind::flattop:
+      return cosine_sum({0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368}, position);
+    case WindowKind::kaiser:
+      return std::cyl_bessel_i(0.0, window.parameter * 2 * std::sqrt(position * (1 - position))) /
+             std::cyl_bessel_i(0.0, window.parameter);
+    case WindowKind::tukey: {
+      const double from_edge = std::min(position, 1 - position);
+      return 2 * from_edge >= window.parameter ? 1 : cosine_sum({0.5, -0.5}, from_edge / window.parameter);
+    }
+    case WindowKind::sine: return std::sin(kPi * (index + 0.5) / size);
+  }
+  throw SettingsError("window is of no known kind");
+}
+
+}  // namespace
+
+Window resolve(Window window) {
+  const bool kaiser = window.kind == WindowKind::kaiser;
+  if (!kaiser && window.kind != WindowKind::tukey) return {window.kind, 0};
+  if (window.parameter == -1) window.parameter = kaiser ? 8.6 : 0.5;
+  const double most = kaiser ? kMaxKaiserBeta : 1;
+  require(window.parameter >= 0 && window.parameter <= most, "window-param=", window.parameter,
+          " does not suit window=", kaiser ? "kaiser" : "tukey", ": use 0 to ", most);
+  return window;
+}
+
+std::vector<float> window_table(const Window& window, int size, double gain) {
+  std::vector<float> table(size);
+  for (int index = 0; index < size; ++index)
+    table[index] = static_cast<float>(gain * window_value(window, index, size));
+  return table;
+}
+
+WindowSums window_sums(const Layout& layout) {
+  WindowSums row;
+  for (const int size : {layout.x.size, layout.y.size}) {
+    WindowSums axis{0, 0};
+    for (int index = 0; index < size; ++index) {
+      const double value = window_value(layout.window, index, size);
+      axis.values += value;
+      axis.squares += value * value;
+    }
+    row.values *= axis.values;
+    row.squares *= axis.squares;
+  }
+  return row;
+}
+
+}  // namespace spectral

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <spectral/layout.h>
+
+#include <vector>
+
+namespace spectral {
+
+// `window` with its parameter checked and filled in: the default where it is -1, and 0 where the kind has none.
+Window resolve(Window window);
+
+// The periodic window, times `gain`. `window` is resolved.
+std::vector<float> window_table(const Window& window, int size, double gain = 1);
+
+struct WindowSums {
+  double values = 1;
+  double squares = 1;
+};
+
+// Over both axes of a row.
+WindowSums window_sums(const Layout& layout);
+
+}  // namespace spectral

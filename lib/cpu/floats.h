@@ -1,0 +1,29 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <new>
+
+#include "cpu/executable.h"
+
+namespace spectral::cpu {
+
+// Aligned floats that start as zeros, with room for two vectors past the end.
+class Floats {
+ public:
+  Floats() = default;
+  explicit Floats(std::size_t count) : data_(hwy::AllocateAligned<float>(count + kSlack)) {
+    if (!data_) throw std::bad_alloc();
+    std::fill_n(data_.get(), count + kSlack, 0.0F);
+  }
+
+  float* get() const { return data_.get(); }
+
+ private:
+  static constexpr int kSlack = 2 * kMaxLanes;
+  hwy::AlignedFreeUniquePtr<float[]> data_;
+};
+
+}  // namespace spectral::cpu

@@ -1,0 +1,81 @@
+#include "cuda/compiler.h"
+
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "core/require.h"
+#include "cuda/disk_cache.h"
+
+namespace spectral::cuda {
+namespace {
+
+void check(nvrtcResult result) {
+  if (result != NVRTC_SUCCESS) throw GpuError(text("NVRTC failed: ", nvrtcGetErrorString(result)));
+}
+
+int newest_capability() {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> capabilities(count);
+  check(nvrtcGetSupportedArchs(capabilities.data()));
+  return std::ranges::max(capabilities);
+}
+
+std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t*),
+                  nvrtcResult (*get)(nvrtcProgram, char*)) {
+  std::size_t size = 0;
+  check(get_size(program, &size));
+  std::string bytes(size, '\0');
+  check(get(program, bytes.data()));
+  return bytes;
+}
+
+// All that decides a kernel's code, besides its own source and the GPU.
+std::string toolchain_id() {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor));
+  std::string headers;
+  for (const EmbeddedHeader& header : embedded_headers()) headers += header.text;
+  return text("NVRTC ", major, ".", minor, " headers ", std::hash<std::string>{}(headers));
+}
+
+}  // namespace
+
+std::string compile(const std::string& source, int capability) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const EmbeddedHeader& header : embedded_headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
+                           names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+
+  const int newest = newest_capability();
+  const bool native = capability <= newest;
+  const std::string target = native ? text("-arch=sm_", capability) : text("-arch=compute_", newest);
+  const char* const options[] = {target.c_str(), "-std=c++20", "-default-device"};
+  if (nvrtcCompileProgram(program, std::size(options), options) != NVRTC_SUCCESS) {
+    throw GpuError(
+        text("a kernel did not compile: ", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str()));
+  }
+  return native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN) : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+}
+
+std::string compile_cached(const std::string& source, int capability) {
+  static const std::string toolchain = toolchain_id();
+  const DiskCache cache(DiskCache::user_folder());
+  const std::string key = text(toolchain, " capability ", capability, "\n", source);
+  if (std::optional<std::string> image = cache.find(key)) return *image;
+  std::string image = compile(source, capability);
+  cache.store(key, image);
+  return image;
+}
+
+}  // namespace spectral::cuda

@@ -1,0 +1,23 @@
+// Compiles kernels with NVRTC, which needs no GPU.
+#pragma once
+
+#include <span>
+#include <string>
+
+namespace spectral::cuda {
+
+struct EmbeddedHeader {
+  const char* name;
+  const char* text;
+};
+
+// All that a kernel may include. The build generates this from the real files.
+std::span<const EmbeddedHeader> embedded_headers();
+
+// Machine code for a compute capability such as 90, or PTX if that is newer than NVRTC. Throws GpuError with the log.
+std::string compile(const std::string& source, int capability);
+
+// The same, through the cache on disk.
+std::string compile_cached(const std::string& source, int capability);
+
+}  // namespace spectral::cuda

@@ -1,0 +1,47 @@
+#include "cuda/cufft_batch.h"
+
+#include <vector>
+
+#include "core/require.h"
+
+namespace spectral::cuda {
+namespace {
+
+void check(cufftResult result, std::string_view action) {
+  if (result == CUFFT_SUCCESS) return;
+  throw GpuError(text("cuFFT failed in ", action, result == CUFFT_ALLOC_FAILED ? ": out of GPU memory" : "",
+                      " (cuFFT error ", result, ")"));
+}
+
+}  // namespace
+
+CufftBatch::CufftBatch(const std::shared_ptr<Context>& context, const TransformShape& shape, int rows)
+    : iq_(shape.iq != 0) {
+  const Current current = context->make_current();
+  cufftHandle plan = 0;
+  check(cufftCreate(&plan), "starting");
+  plan_.reset(new cufftHandle(plan), [context](const cufftHandle* owned) {
+    const Current again = context->make_current();
+    cufftDestroy(*owned);
+    delete owned;
+  });
+  std::vector<long long> sizes{shape.width};
+  if (shape.height > 1) sizes.insert(sizes.begin(), shape.height);
+  std::size_t work_bytes = 0;
+  check(cufftSetAutoAllocation(plan, 0), "planning");
+  check(cufftMakePlanMany64(plan, static_cast<int>(sizes.size()), sizes.data(), nullptr, 1, 0, nullptr, 1, 0,
+                            iq_ ? CUFFT_C2C : CUFFT_R2C, rows, &work_bytes),
+        text("planning size ", shape.width, " x ", shape.height));
+  work_area_ = context->allocate(work_bytes);
+  check(cufftSetWorkArea(plan, work_area_.get()), "planning");
+}
+
+void CufftBatch::run(Byte* in, Byte* out, void* stream) const {
+  auto* const bins = reinterpret_cast<cufftComplex*>(out);
+  check(cufftSetStream(*plan_, static_cast<CUstream>(stream)), "taking a stream");
+  check(iq_ ? cufftExecC2C(*plan_, reinterpret_cast<cufftComplex*>(in), bins, CUFFT_FORWARD)
+            : cufftExecR2C(*plan_, reinterpret_cast<cufftReal*>(in), bins),
+        "a transform");
+}
+
+}  // namespace spectral::cuda

@@ -1,0 +1,118 @@
+#include "cuda/kernel_source.h"
+
+#include <algorithm>
+
+namespace spectral::cuda {
+namespace {
+
+constexpr int kPlainBlock = 256;
+constexpr int kRegistersPerMultiprocessor = 65536;
+
+struct Entry {
+  std::vector<std::string> headers;
+  std::string source_type;
+  std::vector<StepPiece> steps;
+  std::string body;
+  int least_blocks = 1;
+};
+
+KernelSource with_text(KernelSource kernel, const Entry& entry) {
+  std::string parameters = text(entry.source_type, " source, const Launch launch");
+  for (const std::string& header : entry.headers) kernel.text += text("#include \"", header, "\"\n");
+  for (std::size_t index = 0; index < entry.steps.size(); ++index) {
+    kernel.text += text("#include \"", entry.steps[index].header, "\"\n");
+    parameters += text(", const ", entry.steps[index].type, " step", index);
+  }
+  kernel.text += text("using namespace spectral;\nextern \"C\" __global__ void __launch_bounds__(", kernel.threads,
+                      ", ", entry.least_blocks, ") spectral_kernel(", parameters, ") {\n  ", entry.body, ";\n}\n");
+  return kernel;
+}
+
+KernelSource for_teams(const TeamShape& team) {
+  return {.threads = 32 * team.warps, .shared_bytes = shared_bytes(team), .rows_per_block = teams_per_block(team)};
+}
+
+std::string args_type(const LoadPiece& load) { return text("const __grid_constant__ ", load.type, "::Args"); }
+
+}  // namespace
+
+std::optional<LoadPiece> load_piece_of(const ProgramSource& source) {
+  return std::visit(
+      []<class Source>(const Source& kind) -> std::optional<LoadPiece> {
+        if constexpr (std::is_same_v<Source, DenseSource>) {
+          return std::nullopt;
+        } else {
+          return load_piece(kind);
+        }
+      },
+      source);
+}
+
+StepPiece step_piece_of(const Stage& stage) {
+  return std::visit(
+      []<class Kind>(const Kind& kind) -> StepPiece {
+        if constexpr (std::is_same_v<Kind, TransformStage>) {
+          throw std::logic_error("a transform is no step");
+        } else {
+          return step_piece(kind);
+        }
+      },
+      stage);
+}
+
+TeamShape reading_team(Int64 length) {
+  const int size = length <= 256 ? 8 : length <= 4096 ? 32 : length <= 65536 ? 256 : 1024;
+  return {.size = size, .warps = std::max(4, size / 32)};
+}
+
+std::optional<FusedSource> fused_source(const Program& program) {
+  const auto* first = program.stages.empty() ? nullptr : std::get_if<TransformStage>(&program.stages.front());
+  if (first == nullptr) return std::nullopt;
+  Entry entry;
+  int scratch = 0;
+  std::string arguments;
+  for (const Stage& stage : std::span(program.stages).subspan(1)) {
+    arguments += text(", step", entry.steps.size());
+    entry.steps.push_back(step_piece_of(stage));
+    scratch = std::max(scratch, entry.steps.back().scratch);
+  }
+  std::optional<TransformPiece> transform = transform_piece(first->shape, scratch);
+  if (!transform) return std::nullopt;
+  const LoadPiece load = load_piece_of(program.source).value();
+  const KernelSource kernel = for_teams(transform->team);
+  entry.headers = {"cuda/fused.cuh", load.header, transform->header};
+  entry.source_type = args_type(load);
+  entry.body = text("fused<", load.type, ", ", transform->type, ">(source, launch", arguments, ")");
+  entry.least_blocks = std::max(1, kRegistersPerMultiprocessor / (kernel.threads * transform->registers));
+  return FusedSource{with_text(kernel, entry), std::move(transform->twiddles)};
+}
+
+KernelSource means_source(const LoadPiece& load, Int64 row_bytes) {
+  const TeamShape team = reading_team(row_bytes / 4);
+  return with_text(for_teams(team),
+                   {.headers = {"cuda/gather.cuh", load.header},
+                    .source_type = args_type(load),
+                    .body = text("find_means<", load.type, ", ", constant("TeamShape", team), ">(source, launch)")});
+}
+
+KernelSource gather_source(const LoadPiece& load, Int64 row_bytes) {
+  const Int64 vectors = row_bytes / 4 / std::min(load.line_floats & -load.line_floats, 4);
+  // In long rows each thread takes several vectors, which spreads the cost of finding the row.
+  const int each = vectors >= 1024 ? 4 : 1;
+  return with_text(
+      {.threads = kPlainBlock, .threads_per_row = each == 1 ? vectors : divide_up(vectors, Int64{32} * each) * 32},
+      {.headers = {"cuda/gather.cuh", load.header},
+       .source_type = args_type(load),
+       .body = text("gather<", load.type, ", ", each, ">(source, launch)")});
+}
+
+KernelSource lone_step_source(const StepPiece& step) {
+  const KernelSource kernel =
+      step.team ? for_teams(*step.team) : KernelSource{.threads = kPlainBlock, .threads_per_row = step.threads_per_row};
+  const std::string team = step.team ? text("<", constant("TeamShape", *step.team), ">") : "";
+  return with_text(
+      kernel,
+      {.source_type = "const Byte*", .steps = {step}, .body = text("step0.run_alone", team, "(source, launch)")});
+}
+
+}  // namespace spectral::cuda

@@ -1,0 +1,89 @@
+// Kernel source is put together from pieces, each a template from a .cuh file with its shape as the argument.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "core/program.h"
+#include "core/require.h"
+#include "cuda/launch.h"
+
+namespace spectral::cuda {
+
+// `shape` as a constant expression of the type named `type`.
+template <class Shape>
+std::string constant(std::string_view type, const Shape& shape) {
+  static_assert(std::has_unique_object_representations_v<Shape>);
+  std::string words;
+  for (const int word : std::bit_cast<std::array<int, sizeof(Shape) / sizeof(int)>>(shape)) words += text(word, ", ");
+  return text("__builtin_bit_cast(", type, ", Words<", type, ">{{", words, "}})");
+}
+
+struct Piece {
+  std::string header;
+  std::string type;
+};
+
+struct LoadPiece : Piece {
+  std::vector<float> window;
+  std::vector<int> channels;
+  int line_floats = 0;
+  bool removes_mean = false;
+};
+
+struct TransformPiece : Piece {
+  TeamShape team;
+  int registers = 0;  // A thread should make do with so many.
+  std::vector<Complex<float>> twiddles;
+};
+
+struct StepPiece : Piece {
+  int scratch = 0;                // Complex values of a team's shared memory that it needs when fused.
+  std::optional<TeamShape> team;  // On its own: a team a row, or else
+  int threads_per_row = 0;        // so many independent threads.
+};
+
+// Each step defines its own.
+LoadPiece load_piece(const FrameSource& source);
+// Nothing if the fused route does not take the shape. `scratch` is what the steps after it need.
+std::optional<TransformPiece> transform_piece(const TransformShape& shape, int scratch);
+StepPiece step_piece(const BinStage& stage);
+StepPiece step_piece(const PeakStage& stage);
+
+// The same for whatever a program holds. A dense source has no piece.
+std::optional<LoadPiece> load_piece_of(const ProgramSource& source);
+StepPiece step_piece_of(const Stage& stage);
+
+// A kernel's parameters are its source's arguments, a Launch, and the values of each of its steps.
+struct KernelSource {
+  std::string text;
+  int threads = 0;  // In a block.
+  int shared_bytes = 0;
+  int rows_per_block = 1;     // With teams.
+  Int64 threads_per_row = 0;  // Without.
+
+  unsigned blocks(int rows) const {
+    return static_cast<unsigned>(threads_per_row > 0 ? divide_up<Int64>(threads_per_row * rows, threads)
+                                                     : divide_up(rows, rows_per_block));
+  }
+};
+
+// The whole program as one kernel, if it can be one.
+struct FusedSource {
+  KernelSource kernel;
+  std::vector<Complex<float>> twiddles;
+};
+
+std::optional<FusedSource> fused_source(const Program& program);
+KernelSource means_source(const LoadPiece& load, Int64 row_bytes);
+KernelSource gather_source(const LoadPiece& load, Int64 row_bytes);
+KernelSource lone_step_source(const StepPiece& step);
+
+// A team that reads through a row of `length` values in global memory.
+TeamShape reading_team(Int64 length);
+
+}  // namespace spectral::cuda

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "core/program.h"
+#include "cuda/context.h"
+
+namespace spectral::cuda {
+
+// Runs each part of `program` as a kernel of its own, with cuFFT for the transform, a chunk of rows at a time.
+std::unique_ptr<Executable> compile_staged(const Program& program, const std::shared_ptr<Context>& context);
+
+}  // namespace spectral::cuda

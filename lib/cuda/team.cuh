@@ -1,0 +1,107 @@
+// The threads that share a row. All teams of a warp call each collective together, so its mask is a constant.
+#pragma once
+
+#include "cuda/launch.h"
+
+namespace spectral {
+
+template <TeamShape Shape>
+struct Team {
+  static constexpr int kSize = Shape.size;
+  static constexpr int kPerWarp = teams_per_warp(Shape);
+  static constexpr bool kInWarp = kSize <= 32;
+  static constexpr int kWarpLanes = kInWarp ? kPerWarp * kSize : 32;  // Those that do not leave at once.
+  static constexpr unsigned kMask = ~0U >> (32 - kWarpLanes);
+
+  int lane;
+  int index;     // In the warp.
+  int warp_row;  // The row of the warp's first team.
+  int row;       // Teams past the launch's last row repeat it,
+  bool has_row;  // and write nothing.
+  Complex<float>* warp_scratch;
+  Complex<float>* scratch;
+
+  SPECTRAL_INLINE explicit Team(int rows) {
+    extern __shared__ float4 shared_memory[];
+    const unsigned warp = kInWarp ? threadIdx.x / 32 : 0;
+    const unsigned place = kInWarp ? threadIdx.x % 32 : threadIdx.x;
+    lane = place % kSize;
+    index = kInWarp ? place / kSize : 0;
+    warp_row = blockIdx.x * teams_per_block(Shape) + warp * kPerWarp;
+    has_row = kPerWarp == 1 || warp_row + index < rows;
+    row = has_row ? warp_row + index : rows - 1;
+    warp_scratch = reinterpret_cast<Complex<float>*>(shared_memory) + warp * warp_pitch(Shape);
+    scratch = warp_scratch + index * Shape.pitch;
+  }
+
+  // Such a thread must leave before any collective.
+  SPECTRAL_INLINE bool is_idle(int rows) const { return warp_row >= rows || index >= kPerWarp; }
+
+  // Folds away where the bounds are constants that take in all lanes or none.
+  SPECTRAL_INLINE bool lane_in(int first, int end) const {
+    return first < kSize && end > 0 && first < end && (first <= 0 || lane >= first) && (end >= kSize || lane < end);
+  }
+
+  static SPECTRAL_INLINE void sync() {
+    if constexpr (kInWarp) {
+      __syncwarp(kMask);
+    } else {
+      __syncthreads();
+    }
+  }
+
+  // Over all the teams that sync together.
+  static SPECTRAL_INLINE bool any(bool condition) {
+    if constexpr (kInWarp) {
+      return __any_sync(kMask, condition);
+    } else {
+      return __syncthreads_or(condition);
+    }
+  }
+
+  template <class T>
+  SPECTRAL_INLINE T from_lane(T value, int source) const {
+    return __shfl_sync(kMask, value, index * kSize + source);
+  }
+
+  // Every lane gets the same result.
+  template <class T, class Join>
+  SPECTRAL_INLINE T reduce(T value, const Join& join) const {
+    constexpr int kWidth = kInWarp ? kSize : 32;
+    if constexpr ((kWidth & (kWidth - 1)) == 0) {
+      SPECTRAL_UNROLL
+      for (int distance = 1; distance < kWidth; distance *= 2)
+        value = join(value, __shfl_xor_sync(kMask, value, distance));
+    } else {
+      SPECTRAL_UNROLL
+      for (int distance = 1; distance < kWidth; distance *= 2) {
+        const T other = from_lane(value, lesser(lane + distance, kWidth - 1));
+        if (lane + distance < kWidth) value = join(value, other);
+      }
+      value = from_lane(value, 0);
+    }
+    if constexpr (!kInWarp) {
+      __shared__ T warps[kSize / 32];
+      __syncthreads();
+      if (lane % 32 == 0) warps[lane / 32] = value;
+      __syncthreads();
+      value = warps[0];
+      for (int warp = 1; warp < kSize / 32; ++warp) value = join(value, warps[warp]);
+    }
+    return value;
+  }
+
+  template <class T>
+  SPECTRAL_INLINE T sum(T value) const {
+    return reduce(value, [](T a, T b) { return a + b; });
+  }
+
+  SPECTRAL_INLINE unsigned max(unsigned value) const {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (kSize == 32) return __reduce_max_sync(kMask, value);
+#endif
+    return reduce(value, [](unsigned a, unsigned b) { return greater(a, b); });
+  }
+};
+
+}  // namespace spectral

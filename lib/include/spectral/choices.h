@@ -1,0 +1,19 @@
+// The enumerations of recipes and layouts. Kernels include this file, so it includes nothing.
+#pragma once
+
+namespace spectral {
+
+// Little-endian. `s24` has three bytes a sample; `s24_32` has the low three of four.
+enum class SampleFormat { u8, s8, s16, s24, s24_32, s32, f32, f64 };
+enum class WindowKind { hann, rectangular, hamming, blackman, blackman_harris, flattop, kaiser, tukey, sine };
+enum class WindowAlign { start, center };
+enum class PadMode { zero, reflect };
+enum class Tail { drop, pad };
+enum class Edges { drop, zero, reflect };
+enum class ColorModel { gray, yuv, rgb };
+enum class Content { frames, bins, peaks };
+enum class Output { complex, magnitude, power, db, phase };
+enum class Scaling { none, ortho, amplitude, density };
+enum class Interpolation { parabolic, none };
+
+}  // namespace spectral

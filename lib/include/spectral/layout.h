@@ -1,0 +1,79 @@
+// The shape and meaning of the bytes that a recipe gives: float32 in C order, complex values as (re, im).
+#pragma once
+
+#include <spectral/choices.h>
+#include <spectral/error.h>
+
+#include <cstdint>
+#include <vector>
+
+namespace spectral {
+
+struct Window {
+  WindowKind kind = WindowKind::hann;
+  double parameter = -1;  // Kaiser's beta or Tukey's alpha. -1 is 8.6 and 0.5.
+
+  bool operator==(const Window&) const = default;
+};
+
+// How one dimension of a signal or picture was cut into rows. All in samples.
+struct Axis {
+  int size = 1;      // Under the window.
+  int step = 1;      // From one window to the next.
+  int fft_size = 1;  // With the zero padding.
+  int offset = 0;    // Where the window starts in the padded row.
+  int origin = 0;    // Where the first window starts in the source.
+
+  // Where the centre of window `index` lies in the source.
+  std::int64_t center(std::int64_t index) const { return index * step + origin + size / 2; }
+  bool operator==(const Axis&) const = default;
+};
+
+// Rows in the order [tile row][tile column][component]. Audio has one 1 x 1 grid, whose components are channels.
+struct Grid {
+  int columns = 1;
+  int rows = 1;
+  std::vector<int> components;  // Their numbers in the source.
+
+  std::int64_t row_count() const { return std::int64_t{columns} * rows * static_cast<std::int64_t>(components.size()); }
+  bool operator==(const Grid&) const = default;
+};
+
+// A row is one frame of one channel, or one tile of one component. A frame is the rows of all grids.
+struct Layout {
+  Content content = Content::frames;
+  int dimensions = 1;
+  Axis x;
+  Axis y;
+  Window window;
+  std::vector<Grid> grids;
+
+  int rate = 1;  // Samples a second; 1 for pictures.
+  bool iq = false;
+  double center_frequency = 0;
+
+  // Bins and peaks. A 1-D row keeps `bins` bins of the whole spectrum, from `first_bin` on.
+  Output output = Output::complex;
+  Scaling scaling = Scaling::none;
+  double min_db = -200;
+  int first_bin = 0;
+  int bins = 0;
+
+  int max_peaks = 0;
+
+  bool is_complex() const {
+    return content == Content::frames ? iq : content == Content::bins && output == Output::complex;
+  }
+  int row_width() const { return content == Content::frames ? x.fft_size : content == Content::bins ? bins : 4; }
+  int row_height() const { return content == Content::peaks ? max_peaks : y.fft_size; }
+  std::int64_t row_bytes() const { return std::int64_t{row_width()} * row_height() * (is_complex() ? 8 : 4); }
+  std::int64_t rows_per_frame() const {
+    std::int64_t count = 0;
+    for (const Grid& grid : grids) count += grid.row_count();
+    return count;
+  }
+  std::int64_t frame_bytes() const { return rows_per_frame() * row_bytes(); }
+  bool operator==(const Layout&) const = default;
+};
+
+}  // namespace spectral

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <spectral/gpu.h>
+#include <spectral/recipe.h>
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <variant>
+
+namespace spectral {
+
+// Part of a signal, and the frames wanted of it. It must cover their samples_read().
+struct SignalView {
+  const void* data = nullptr;
+  std::int64_t first_sample = 0;  // The number in the signal of the sample at `data`.
+  std::int64_t length = 0;        // Of the whole signal so far.
+  std::int64_t plane_stride = 0;  // Bytes from one channel to the next, if planar.
+  std::int64_t first_frame = 0;
+  std::int64_t frames = 0;
+};
+
+struct RowsView {
+  const void* data = nullptr;
+  std::int64_t frames = 0;
+};
+
+// The view that goes with the recipe's source.
+using Input = std::variant<SignalView, RowsView>;
+
+// A recipe compiled for one back end. It owns its tables and workspace, so one thread uses it at a time.
+class SPECTRAL_API Plan {
+ public:
+  // For `gpu`, or for the CPU if that is null.
+  explicit Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu = nullptr);
+  Plan(Plan&& other) noexcept;
+  Plan& operator=(Plan&& other) noexcept;
+  ~Plan();
+
+  const Layout& layout() const;
+  // "simd", "fused" or "cufft".
+  std::string_view route() const;
+
+  // Takes on `recipe` if it differs in run-time values alone. Otherwise returns false and changes nothing.
+  bool update(const Recipe& recipe);
+
+  // Writes layout().frame_bytes() for each frame. On a GPU all pointers are device pointers, the input is aligned
+  // to its elements and the output to 16 bytes, and the work is only queued on the CUstream `stream`.
+  void run(const Input& input, void* output, void* stream = nullptr);
+
+ private:
+  struct __attribute__((visibility("hidden"))) State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace spectral

@@ -1,0 +1,89 @@
+// A recipe is a plain value: a source of rows and the steps that they go through.
+// Members mean what the element properties of the same names mean.
+#pragma once
+
+#include <spectral/layout.h>
+
+#include <cstdint>
+#include <limits>
+#include <variant>
+#include <vector>
+
+namespace spectral {
+
+struct Signal {
+  SampleFormat format = SampleFormat::f32;
+  int channels = 1;
+  int rate = 1;
+  bool planar = false;
+};
+
+// Overlapped, windowed and zero-padded frames of a signal.
+struct Frames {
+  Signal signal;
+  int frame_size = 2048;
+  double overlap = 0.75;
+  int hop_size = 0;
+  int fft_size = 0;
+  Window window;
+  WindowAlign window_align = WindowAlign::start;
+  bool center = true;
+  PadMode pad_mode = PadMode::zero;
+  Tail tail = Tail::drop;
+  std::vector<int> channels;  // Empty takes all. With `iq` these number the pairs.
+  bool mix = false;           // One row a frame: the mean of all channels.
+  bool iq = false;
+  double center_frequency = 0;
+  bool remove_mean = false;
+};
+
+// Rows that lie in memory already, as an earlier recipe gave them.
+struct Rows {
+  Layout layout;
+};
+
+// Frames to bins.
+struct Fft {
+  Output output = Output::complex;
+  Scaling scaling = Scaling::none;
+  double min_db = -200;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+};
+
+// Bins to their strongest peaks. All but `max_peaks` can change without a new plan.
+struct Peaks {
+  int max_peaks = 1;
+  double threshold = -120;
+  double prominence = 0;
+  int min_distance = 0;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+  Interpolation interpolation = Interpolation::parabolic;
+  bool ignore_dc = true;
+};
+
+using Source = std::variant<Frames, Rows>;
+using Step = std::variant<Fft, Peaks>;
+
+struct Recipe {
+  Source source;
+  std::vector<Step> steps;
+};
+
+// What `recipe` gives. Throws SettingsError if it cannot work; allocates nothing large.
+SPECTRAL_API Layout layout_of(const Recipe& recipe);
+
+// The frames in a signal of `length` samples. Unless it has `ended`, only those that later samples cannot change.
+SPECTRAL_API std::int64_t frame_count(const Frames& frames, std::int64_t length, bool ended = true);
+
+struct SampleRange {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+
+// The samples that `count` frames from `first` on read, in a signal of `length` samples.
+SPECTRAL_API SampleRange samples_read(const Frames& frames, std::int64_t first, std::int64_t count,
+                                      std::int64_t length);
+
+}  // namespace spectral

@@ -1,0 +1,43 @@
+public_include = include_directories('include')
+private_include = [public_include, include_directories('.')]
+dl_dep = dependency('dl')
+
+subdir('cuda')
+
+# Vectors live in arrays and structs, which rules out the instruction sets whose vectors have no fixed size.
+simd_args = ['-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)']
+hwy_dep = dependency('libhwy', version: '>= 1.0.3')
+
+# The tests link this too, to reach what the library does not export.
+lowering = static_library('spectral-lowering',
+  'core/geometry.cpp', 'core/lower.cpp', 'core/window.cpp',
+  'steps/fft/fft.cpp', 'steps/frames/frames.cpp', 'steps/peaks/peaks.cpp',
+  include_directories: private_include,
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true)
+
+spectral = shared_library('spectral',
+  'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp',
+  'steps/fft/cpu_bins.cpp', 'steps/fft/cpu_sizes.cpp', 'steps/fft/cpu_transform.cpp',
+  'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp',
+  cpp_args: simd_args + ['-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')],
+  include_directories: private_include,
+  link_whole: lowering,
+  dependencies: [hwy_dep, dl_dep],
+  gnu_symbol_visibility: 'inlineshidden',
+  version: meson.project_version(),
+  install: true)
+
+# Built here, as the library looks for it beside itself.
+if have_cuda
+  shared_module(cuda_module_name, cuda_sources,
+    include_directories: private_include,
+    link_with: kernel_compiler,
+    link_args: ['-Wl,--exclude-libs,ALL'],
+    dependencies: [cuda_headers, cufft_dep, dl_dep],
+    gnu_symbol_visibility: 'inlineshidden',
+    install: true)
+endif
+
+spectral_dep = declare_dependency(link_with: spectral, include_directories: public_include)
+install_subdir('include/spectral', install_dir: get_option('includedir'))

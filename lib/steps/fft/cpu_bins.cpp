@@ -1,0 +1,96 @@
+// Shifts, cuts, scales and converts bins on the CPU.
+#include <algorithm>
+#include <limits>
+
+#include "cpu/executable.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "steps/fft/cpu_bins.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+#include "cpu/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace spectral::cpu::HWY_NAMESPACE {
+namespace {
+
+SPECTRAL_INLINE Real decibels(Real power, float min_db) {
+  const Real db = hn::Log(Tag{}, power) * splat(4.342944819F);
+  const Real floored = hn::IfThenElse(power == splat(0), splat(min_db), hn::Max(db, splat(min_db)));
+  return hn::IfThenElse(power <= splat(std::numeric_limits<float>::max()), floored, power);
+}
+
+SPECTRAL_INLINE Real phase(Real re, Real im) {
+  const Real x = hn::Abs(re);
+  const Real y = hn::Abs(im);
+  const Real larger = hn::Max(x, y);
+  Real angle = hn::Atan(Tag{}, hn::IfThenZeroElse(larger == splat(0), hn::Min(x, y) / larger));
+  angle = hn::IfThenElse(y > x, splat(static_cast<float>(kPi / 2)) - angle, angle);
+  angle = hn::IfThenElse(re < splat(0), splat(static_cast<float>(kPi)) - angle, angle);
+  return hn::CopySign(angle, im) + (re * splat(0) + im * splat(0));
+}
+
+template <Output Unit>
+void convert(const float* in, float* out, int count, float gain, float min_db) {
+  map_vectors<2, Unit == Output::complex ? 2 : 1>(in, out, count, [=](const float* from, float* to) HWY_ATTR {
+    if constexpr (Unit == Output::complex) {
+      store(load(from) * splat(gain), to);
+      store(load(from + kLanes) * splat(gain), to + kLanes);
+    } else {
+      const Complex<Real> bins = load_interleaved(from);
+      const Real re = bins.re * splat(gain);
+      const Real im = bins.im * splat(gain);
+      const Real power = mul_add(re, re, im * im);
+      if constexpr (Unit == Output::power) store(power, to);
+      if constexpr (Unit == Output::magnitude) store(hn::Sqrt(power), to);
+      if constexpr (Unit == Output::db) store(decibels(power, min_db), to);
+      if constexpr (Unit == Output::phase) store(phase(re, im), to);
+    }
+  });
+}
+
+// In the order of Output.
+constexpr decltype(&convert<Output::db>) kConverters[] = {convert<Output::complex>, convert<Output::magnitude>,
+                                                          convert<Output::power>, convert<Output::db>,
+                                                          convert<Output::phase>};
+
+class BinKernel final : public Kernel {
+ public:
+  void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) override {
+    const BinShape& shape = std::get<BinStage>(stage).shape;
+    const BinValues& values = std::get<BinStage>(stage).values;
+    const std::ptrdiff_t floats = shape.output == Output::complex ? 2 : 1;
+    const int negative = std::clamp(-lowest_frequency(shape), 0, row_bins(shape));
+    for (int row = 0; row < count; ++row) {
+      const auto write = [&](int position, int bins, float gain) {
+        if (bins == 0) return;
+        kConverters[static_cast<int>(shape.output)](in[row] + std::ptrdiff_t{2} * transform_index(shape, position),
+                                                    out[row] + floats * position, bins, gain, values.min_db);
+      };
+      write(0, negative, values.gain);
+      write(negative, row_bins(shape) - negative, values.gain);
+      if (shape.one_sided)
+        for_self_conjugates(shape, [&](int position) { write(position, 1, values.self_conjugate_gain); });
+    }
+  }
+};
+
+}  // namespace
+
+Kernel* new_bin_kernel() { return new BinKernel; }
+
+}  // namespace spectral::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace spectral::cpu {
+
+HWY_EXPORT(new_bin_kernel);
+
+std::unique_ptr<Kernel> make_kernel(const BinStage& /*stage*/) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_bin_kernel)());
+}
+
+}  // namespace spectral::cpu
+#endif

@@ -1,0 +1,173 @@
+// The CPU's core: one complex DFT of any length in each lane of a vector. No pass moves data between lanes.
+#if defined(SPECTRAL_FFT_LANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SPECTRAL_FFT_LANES_INL
+#undef SPECTRAL_FFT_LANES_INL
+#else
+#define SPECTRAL_FFT_LANES_INL
+#endif
+
+#include <utility>
+#include <vector>
+
+#include "cpu/simd-inl.h"
+#include "steps/fft/cpu_sizes.h"
+#include "steps/fft/roots.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace spectral::cpu::HWY_NAMESPACE {
+
+#include "steps/fft/butterflies.inc"
+
+constexpr std::ptrdiff_t kPointFloats = std::ptrdiff_t{2} * kLanes;
+
+SPECTRAL_INLINE Point conjugate(Point value) { return {value.re, hn::Neg(value.im)}; }
+
+// An array of points in memory, each a vector of real parts and one of imaginary parts.
+struct Points {
+  float* re;
+  std::ptrdiff_t stride = kPointFloats;
+  std::ptrdiff_t to_im = kLanes;
+
+  struct Reference {
+    float* re;
+    float* im;
+
+    SPECTRAL_INLINE operator Point() const { return {load(re), load(im)}; }  // NOLINT(google-explicit-constructor)
+    SPECTRAL_INLINE const Reference& operator=(Point value) const {  // NOLINT(misc-unconventional-assign-operator)
+      store(value.re, re);
+      store(value.im, im);
+      return *this;
+    }
+  };
+
+  SPECTRAL_INLINE Reference operator[](std::ptrdiff_t index) const {
+    return {re + index * stride, re + to_im + index * stride};
+  }
+  SPECTRAL_INLINE Point get(std::ptrdiff_t index) const { return (*this)[index]; }
+  SPECTRAL_INLINE Points slice(std::ptrdiff_t first, std::ptrdiff_t step) const {
+    return {re + first * stride, stride * step, to_im};
+  }
+};
+
+// One Stockham pass: `count` butterflies, after passes whose radices multiply to `before`.
+struct Pass {
+  void (*run)(const Pass& pass, const Points& in, const Points& out);
+  int count;
+  int before;
+  std::vector<Complex<float>> twiddles;  // [before][radix]
+};
+
+struct TwiddledPoints {
+  Points points;
+  const Complex<float>* twiddles;
+
+  SPECTRAL_INLINE Point operator[](int index) const {
+    return index == 0 ? points.get(0) : points.get(index) * splat(twiddles[index]);
+  }
+};
+
+template <int Radix>
+void first_pass(const Pass& pass, const Points& in, const Points& out) {
+  const Points from = in;
+  const Points to = out;
+  const std::ptrdiff_t count = pass.count;
+  for (std::ptrdiff_t index = 0; index < count; ++index)
+    dft<Radix>(from.slice(index, count), to.slice(index * Radix, 1));
+}
+
+template <int Radix>
+void later_pass(const Pass& pass, const Points& in, const Points& out) {
+  const Points from = in;
+  const Points to = out;
+  const std::ptrdiff_t count = pass.count;
+  const std::ptrdiff_t before = pass.before;
+  const Complex<float>* twiddles = pass.twiddles.data();
+  for (std::ptrdiff_t block = 0; block < count; block += before) {
+    for (std::ptrdiff_t k = 0; k < before; ++k) {
+      dft<Radix>(TwiddledPoints{from.slice(block + k, count), twiddles + k * Radix},
+                 to.slice(block * Radix + k, before));
+    }
+  }
+}
+
+template <std::size_t Index = 0>
+decltype(Pass::run) pass_function(int radix, bool first) {
+  constexpr int kRadix = kRadices[Index];
+  if constexpr (Index + 1 < kRadices.size()) {
+    if (radix != kRadix) return pass_function<Index + 1>(radix, first);
+  }
+  if constexpr (kRadix <= kMaxLaterRadix) {
+    if (!first) return later_pass<kRadix>;
+  }
+  return first_pass<kRadix>;
+}
+
+class LaneFft {
+ public:
+  explicit LaneFft(int length) {
+    if (!is_smooth(length)) chirp_ = make_chirp(length, 1);
+    const int points = chirp_.padded == 0 ? length : chirp_.padded;
+    int before = 1;
+    for (const int radix : pass_radices(points)) {
+      Pass pass{pass_function(radix, before == 1), points / radix, before, {}};
+      for (Int64 at = 0; at < Int64{before} * radix; ++at) {
+        pass.twiddles.push_back(root_of_unity(at / radix * (at % radix), Int64{before} * radix));
+      }
+      passes_.push_back(std::move(pass));
+      before *= radix;
+    }
+    for (std::size_t index = 0; index < 2 && index + 1 < passes_.size(); ++index)
+      between_[index] = Floats(points * kPointFloats);
+    if (chirp_.padded != 0) transform_chirp_kernel();
+  }
+
+  // `in` and `out` may overlap.
+  SPECTRAL_INLINE void run(const Points& in, const Points& out) const {
+    if (chirp_.padded == 0) {
+      run_passes(in, out);
+    } else {
+      convolve(in, out);
+    }
+  }
+
+ private:
+  SPECTRAL_INLINE void run_passes(const Points& in, const Points& out) const {
+    Points from = in;
+    for (std::size_t index = 0; index + 1 < passes_.size(); ++index) {
+      const Points to{between_[index % 2].get()};
+      passes_[index].run(passes_[index], from, to);
+      from = to;
+    }
+    passes_.back().run(passes_.back(), from, out);
+  }
+
+  void transform_chirp_kernel() {
+    padded_ = Floats(chirp_.padded * kPointFloats);
+    const Points work{padded_.get()};
+    for (int k = 0; k < chirp_.padded; ++k) work[k] = splat(chirp_.kernel[k]);
+    run_passes(work, work);
+    for (int k = 0; k < chirp_.padded; ++k) chirp_.kernel[k] = {*work[k].re, *work[k].im};
+  }
+
+  // The inverse transform is the forward one between two conjugations.
+  void convolve(const Points& in, const Points& out) const {
+    const Points work{padded_.get()};
+    const auto length = static_cast<int>(chirp_.chirp.size());
+    for (int n = 0; n < length; ++n) work[n] = in.get(n) * splat(chirp_.chirp[n]);
+    std::fill(work[length].re, work[chirp_.padded].re, 0.0F);
+    run_passes(work, work);
+    for (int k = 0; k < chirp_.padded; ++k) work[k] = conjugate(work.get(k) * splat(chirp_.kernel[k]));
+    run_passes(work, work);
+    for (int k = 0; k < length; ++k) out[k] = conjugate(work.get(k)) * splat(chirp_.chirp[k]);
+  }
+
+  std::vector<Pass> passes_;
+  Floats between_[2];
+  Chirp chirp_;
+  Floats padded_;
+};
+
+}  // namespace spectral::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,70 @@
+#include "steps/fft/cpu_sizes.h"
+
+#include <cmath>
+#include <map>
+
+#include "steps/fft/roots.h"
+
+namespace spectral::cpu {
+namespace {
+
+// Fewer passes are better, and then more even ones.
+struct Passes {
+  std::vector<int> radices;
+  int cost = 0;
+};
+
+Passes best_passes(int length, bool first, std::map<int, Passes>& later) {
+  if (length == 1) return {};
+  if (!first && later.contains(length)) return later[length];
+  Passes best;
+  for (const int radix : kRadices) {
+    if (radix == 1 || length % radix != 0 || (!first && radix > kMaxLaterRadix)) continue;
+    Passes passes = best_passes(length / radix, false, later);
+    passes.radices.insert(passes.radices.begin(), radix);
+    passes.cost += 1000 + radix * (first ? 2 : 3);
+    if (best.radices.empty() || passes.cost < best.cost) best = passes;
+  }
+  if (!first) later[length] = best;
+  return best;
+}
+
+}  // namespace
+
+std::vector<int> pass_radices(int length) {
+  std::map<int, Passes> later;
+  return length == 1 ? std::vector{1} : best_passes(length, true, later).radices;
+}
+
+Matrix best_matrix(int length, int lanes) {
+  const auto filled = [lanes](int count) { return static_cast<double>(count) / round_up(count, lanes); };
+  Matrix best;
+  double best_score = 0;
+  for (int rows = 1; rows <= length / rows; ++rows) {
+    if (length % rows != 0) continue;
+    const int columns = length / rows;
+    const Matrix matrix{rows, columns, (filled(rows) + filled(columns)) / 2};
+    // A square keeps both sets of transforms short, and so in the cache.
+    const double score = matrix.filled / (1 + 0.03 * std::log2(static_cast<double>(columns) / rows));
+    if (score > best_score) {
+      best = matrix;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+Chirp make_chirp(int length, int multiple) {
+  Chirp result{.padded = round_up(2 * length - 1, multiple)};
+  while (largest_prime_factor(result.padded) > 5) result.padded += multiple;
+  result.chirp.resize(length);
+  result.kernel.resize(result.padded);
+  for (Int64 n = 0; n < length; ++n) {
+    result.chirp[n] = root_of_unity(n * n, Int64{2} * length);
+    const Complex<float> tap = root_of_unity(n * n, Int64{2} * length, 1.0 / result.padded);
+    result.kernel[n] = result.kernel[(result.padded - n) % result.padded] = {tap.re, -tap.im};
+  }
+  return result;
+}
+
+}  // namespace spectral::cpu

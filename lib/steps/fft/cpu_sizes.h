@@ -1,0 +1,39 @@
+// How the CPU transforms factor their lengths.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/portable.h"
+
+namespace spectral::cpu {
+
+// The butterflies that are compiled. A pass after the first also loads twiddles, and so takes the small ones only.
+inline constexpr std::array kRadices{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 20, 25, 32};
+constexpr int kMaxLaterRadix = 16;
+
+inline bool is_smooth(int length) { return largest_prime_factor(length) <= 13; }
+
+// The radix of each pass over a smooth length.
+std::vector<int> pass_radices(int length);
+
+// A smooth length as `rows` x `columns`, for a transform down the columns and then along the rows.
+struct Matrix {
+  int rows = 1;
+  int columns = 1;
+  double filled = 0;  // The share of vector lanes that do useful work.
+};
+
+Matrix best_matrix(int length, int lanes);
+
+// Bluestein's algorithm makes a DFT of any length a convolution of the smooth length `padded`.
+struct Chirp {
+  int padded = 0;
+  std::vector<Complex<float>> chirp;   // Multiplies the input and the output.
+  std::vector<Complex<float>> kernel;  // To convolve with, over `padded`; not yet transformed.
+};
+
+// `padded` is a multiple of `multiple`, which is smooth.
+Chirp make_chirp(int length, int multiple);
+
+}  // namespace spectral::cpu

@@ -1,0 +1,114 @@
+// Chooses how a team of GPU threads transforms a row.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cuda/kernel_source.h"
+#include "steps/fft/roots.h"
+#include "steps/fft/row_passes.h"
+
+namespace spectral::cuda {
+namespace {
+
+constexpr int kMaxPoints = 8192;
+constexpr int kMaxRadix = 32;
+constexpr int kMaxHeld = 36;  // Points in one thread's registers.
+constexpr int kMaxTeam = 512;
+constexpr int kWarpsPerBlock = 4;
+
+int held_points(int points, int radix, int team) { return radix * divide_up(points / radix, team); }
+
+int most_held(const RowPasses& passes) {
+  int most = 0;
+  for (int pass = 0; pass < passes.count; ++pass) {
+    most = std::max(most, held_points(transform_points(passes.transform), passes.radix[pass], passes.team.size));
+  }
+  return most;
+}
+
+// Roughly the instructions issued for a row, counting idle lanes.
+double cost(const RowPasses& passes) {
+  const int points = transform_points(passes.transform);
+  const int team = passes.team.size;
+  if (most_held(passes) > kMaxHeld) return std::numeric_limits<double>::infinity();
+  double each_lane = 40;
+  for (int pass = 0; pass < passes.count; ++pass) {
+    const int radix = passes.radix[pass];
+    // A large first radix is worth a little more: it needs no twiddles, and prunes more padding.
+    each_lane += held_points(points, radix, team) * (2.5 * std::log2(radix) + (pass == 0 ? 10 - radix / 32.0 : 10));
+  }
+  const double lanes = team <= 32 ? 32.0 / teams_per_warp(passes.team) : team;
+  const double scattered_access = team < 16 ? points * (2 + 48.0 / team) : 0;
+  return each_lane * lanes + scattered_access;
+}
+
+struct Search {
+  RowPasses best;
+  double best_cost = std::numeric_limits<double>::infinity();
+
+  void extend(RowPasses passes, int remaining) {
+    if (remaining == 1 && passes.count > 0) return try_teams(passes);
+    if (passes.count == kMaxPasses) return;
+    const int pass = passes.count++;
+    for (int radix = std::min(remaining, kMaxRadix); radix >= std::min(remaining, 2); --radix) {
+      passes.radix[pass] = radix;
+      if (remaining % radix == 0) extend(passes, remaining / radix);
+    }
+  }
+
+  void try_teams(RowPasses passes) {
+    for (int size = 1; size <= kMaxTeam; size += size < 32 ? 1 : 32) {
+      passes.team = {.size = size, .warps = size <= 32 ? kWarpsPerBlock : size / 32};
+      if (const double each = cost(passes); each < best_cost) {
+        best = passes;
+        best_cost = each;
+      }
+    }
+  }
+};
+
+std::vector<Complex<float>> twiddle_table(const RowPasses& passes) {
+  std::vector<Complex<float>> table;
+  for (int pass = 1; pass < passes.count; ++pass) {
+    const int before = done_before(passes, pass);
+    const int after = before * passes.radix[pass];
+    for (Int64 at = 0; at < after; ++at) table.push_back(root_of_unity(at / before * (at % before), after));
+  }
+  if (is_packed(passes.transform))
+    std::ranges::copy(split_roots(transform_points(passes.transform)), std::back_inserter(table));
+  return table;
+}
+
+std::optional<TransformPiece> row_piece(const TransformShape& shape, int scratch) {
+  const int points = transform_points(shape);
+  if (points > kMaxPoints || largest_prime_factor(points) > 7) return std::nullopt;
+  Search search;
+  search.extend({.transform = shape}, points);
+  RowPasses passes = search.best;
+  if (passes.count == 0) return std::nullopt;
+
+  TeamShape& team = passes.team;
+  team.pitch =
+      std::max({points / passes.radix[0] * first_stride(passes), points + 1 + std::min(team.size + 1, 16), scratch});
+  // Teams of one warp then lie side by side in the banks.
+  while (team.size < 16 && team.pitch % 16 != team.size) ++team.pitch;
+  return TransformPiece{{"steps/fft/row_fft.cuh", text("RowFft<", constant("RowPasses", passes), ">")},
+                        team,
+                        most_held(passes) > 20 ? 128 : 80,
+                        twiddle_table(passes)};
+}
+
+}  // namespace
+
+std::optional<TransformPiece> transform_piece(const TransformShape& shape, int scratch) {
+  return row_piece(shape, scratch);
+}
+
+StepPiece step_piece(const BinStage& stage) {
+  return {{"steps/fft/bins.cuh", text("BinStep<", constant("BinShape", stage.shape), ">")},
+          0,
+          std::nullopt,
+          row_bins(stage.shape)};
+}
+
+}  // namespace spectral::cuda

@@ -1,0 +1,150 @@
+// Reads one frame of one channel where it lies in the signal. Positions are floats of the padded row.
+#pragma once
+
+#include "cuda/launch.h"
+#include "steps/frames/samples.h"
+
+namespace spectral {
+
+template <FrameShape Shape>
+class FrameLoad {
+ public:
+  using Args = FrameArgs;
+  static constexpr int kParts = Shape.parts;
+  static constexpr int kWidth = Shape.fft_size * kParts;
+  static constexpr int kHeight = 1;
+  static constexpr int kFirst = Shape.offset * kParts;
+  static constexpr int kLast = kFirst + Shape.size * kParts;
+  static constexpr int kLines = 1;
+  static constexpr bool kRemovesMean = Shape.remove_mean;
+
+  SPECTRAL_INLINE FrameLoad(const Args& args, const Launch& launch, int row) : args_(args), window_(launch.window) {
+    const unsigned in_job = launch.first_row + row;
+    const int index = in_job % Shape.channels;
+    const Int64 start = args.first_start + Int64{in_job / Shape.channels} * Shape.hop;
+    inside_ = start >= 0 && start + Shape.size <= args.length;
+    origin_ = start - Shape.offset;
+    row_ = sample_address(Shape, args, Shape.listed ? __ldg(launch.channels + index) : index, origin_);
+  }
+
+  SPECTRAL_INLINE float raw(int x, int /*y*/) const {
+    Int64 sample = x / kParts;
+    if (!inside_) {
+      const Int64 index = extended_index(Shape, origin_ + sample, args_.length);
+      if (index < 0) return 0;
+      sample = index - origin_;
+    }
+    return read(row_ + sample * kStride, x % kParts);
+  }
+
+  SPECTRAL_INLINE float weight(int x, int /*y*/) const {
+    return __ldg(window_ + (Shape.windowed ? x - kTableFirst : 0));
+  }
+
+  // Lane l gets, in each slot, the windowed point Slots::first(slot) + l, if l < Slots::lanes(slot). A point is
+  // `Floats` floats of the row; with one, its imaginary part is zero.
+  template <int Floats, class Slots, class Team>
+  SPECTRAL_INLINE void fill(const Team& team, Complex<float> (&points)[Slots::kCount]) const {
+    const Byte* const own = row_ + Int64{team.lane} * (Floats / kParts) * kStride;
+    const auto read_own = [&](int x) { return read(own + Int64{x / kParts} * kStride, x % kParts); };
+    if (team.any(!inside_)) {
+      // The few frames at a signal's ends go through shared memory, which keeps the slow code short.
+      auto* const staged = reinterpret_cast<float*>(team.scratch);
+#pragma unroll 1
+      for (int x = kFirst + team.lane; x < kLast; x += Team::kSize) staged[x] = raw(x, 0);
+      team.sync();
+      fill_each<Floats, Slots, false>(team, points, own, [&](int x) { return staged[x + Floats * team.lane]; });
+    } else if (Floats == 2 && kHasPairs && !team.any(reinterpret_cast<Bits64>(own) % (2 * kBytes) != 0)) {
+      fill_each<Floats, Slots, kHasPairs>(team, points, own, read_own);
+    } else {
+      fill_each<Floats, Slots, false>(team, points, own, read_own);
+    }
+    if constexpr (kRemovesMean) remove_mean<Floats, Slots>(team, points);
+
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Slots::kCount; ++slot) {
+      if (!covers<Floats, Slots>(team, slot, 0) && !covers<Floats, Slots>(team, slot, 1)) continue;
+      const int x = Floats * (Slots::first(slot) + team.lane);
+      float2 weights = make_float2(weight(x, 0), weight(x, 0));
+      if constexpr (Floats == 2 && Shape.windowed)
+        weights = __ldg(reinterpret_cast<const float2*>(window_ + x - kTableFirst));
+      points[slot].re *= weights.x;
+      if constexpr (Floats == 2) points[slot].im *= weights.y;
+    }
+  }
+
+ private:
+  static constexpr int kBytes = sample_bytes(Shape.format);
+  static constexpr int kStride = sample_stride(Shape);
+  static constexpr int kTableFirst = kFirst / 2 * 2;  // The window's table starts on a whole point.
+  // Whether the two floats of a point are neighbours in memory.
+  static constexpr bool kHasPairs =
+      Shape.mixed == 1 && Shape.format != SampleFormat::s24 && (kParts == 2 ? !Shape.planar : kStride == kBytes);
+
+  SPECTRAL_INLINE float read(const Byte* sample, int part) const {
+    const Int64 next = channel_stride(Shape, args_);
+    float sum = read_sample<Shape.format>(sample + part * next, kParts);
+#pragma unroll 2
+    for (int channel = 1; channel < Shape.mixed; ++channel) {
+      sum += read_sample<Shape.format>(sample + (channel * kParts + part) * next, kParts);
+    }
+    return sum;
+  }
+
+  // Whether this lane's float `part` of a slot lies under the window.
+  template <int Floats, class Slots, class Team>
+  static SPECTRAL_INLINE bool covers(const Team& team, int slot, int part) {
+    const int first = Slots::first(slot);
+    return part < Floats && team.lane_in((kFirst - part + Floats - 1) / Floats - first,
+                                         lesser((kLast - part + Floats - 1) / Floats - first, Slots::lanes(slot)));
+  }
+
+  template <int Floats, class Slots, bool Pairs, class Team, class Read>
+  SPECTRAL_INLINE void fill_each(const Team& team, Complex<float> (&points)[Slots::kCount], const Byte* own,
+                                 const Read& read_at) const {
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Slots::kCount; ++slot) {
+      const int x = Floats * Slots::first(slot);
+      const bool has_re = covers<Floats, Slots>(team, slot, 0);
+      const bool has_im = covers<Floats, Slots>(team, slot, 1);
+      points[slot] = {0, 0};
+      if constexpr (Pairs) {
+        using Format = Sample<Shape.format>;
+        struct alignas(2 * kBytes) Pair {
+          typename Format::Word words[2];
+        };
+        if (has_re && has_im) {
+          const Pair pair = *reinterpret_cast<const Pair*>(own + Int64{x / kParts} * kStride);
+          points[slot] = {Format::decode(pair.words[0], kParts), Format::decode(pair.words[1], kParts)};
+          continue;
+        }
+        if (kFirst % 2 == 0 && kLast % 2 == 0) continue;
+      }
+      if (has_re) points[slot].re = read_at(x);
+      if (has_im) points[slot].im = read_at(x + 1);
+    }
+  }
+
+  template <int Floats, class Slots, class Team>
+  static SPECTRAL_INLINE void remove_mean(const Team& team, Complex<float> (&points)[Slots::kCount]) {
+    Complex<float> sum{0, 0};
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Slots::kCount; ++slot) sum = {sum.re + points[slot].re, sum.im + points[slot].im};
+    const auto mean_of = [&](double part) { return static_cast<float>(team.sum(part) / Shape.size); };
+    const float re = mean_of(kParts == 2 ? sum.re : double{sum.re} + sum.im);
+    const float im = kParts == 2 ? mean_of(sum.im) : re;
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Slots::kCount; ++slot) {
+      if (covers<Floats, Slots>(team, slot, 0)) points[slot].re -= re;
+      if (covers<Floats, Slots>(team, slot, 1)) points[slot].im -= im;
+    }
+  }
+
+  const Args& args_;
+  const float* window_;
+  const Byte* row_;  // Where the padded row's first sample would lie,
+  Int64 origin_;     // and its number in the signal.
+  bool inside_;      // Whether the window lies wholly in the signal.
+};
+
+}  // namespace spectral

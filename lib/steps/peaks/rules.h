@@ -1,0 +1,217 @@
+// What a peak is, on the CPU and the GPU alike. The back ends differ only in how they look for the strongest.
+#pragma once
+
+#include "steps/fft/bins.h"
+
+namespace spectral {
+
+struct PeakShape {
+  BinShape bins;
+  int dimensions = 1;
+  int center_x = 0;  // The window's centre in the padded row, where phases are taken.
+  int center_y = 0;
+  int max_peaks = 1;
+
+  bool operator==(const PeakShape&) const = default;
+};
+
+// Powers are in the input's scaling. Frequencies are in bins in 1-D, and in cycles a pixel in 2-D.
+struct PeakValues {
+  float self_conjugate_power = 1;  // Undoes the scaling that those bins alone have.
+  float min_db = 0;
+  float level_offset_db = 0;  // From a power to its level.
+  float threshold_power = 0;
+  float min_frequency = 0;
+  float max_frequency = 0;
+  float hz_per_bin = 1;
+  float prominence_ratio = 1;  // How far the power must dip on both sides; 1 asks nothing.
+  float least_share = 1;       // A peak's bin has at least this share of its interpolated power.
+  int banded = 0;              // Whether the band leaves anything out.
+  int min_distance = 1;
+  int interpolate = 0;
+  int ignore_dc = 0;
+};
+
+// No two neighbours are both peaks.
+constexpr int most_peaks(const PeakShape& shape) { return lesser(shape.max_peaks, row_bins(shape.bins) / 2 + 1); }
+
+// The power of a bin in a real unit, before any self-conjugate bin is put right.
+SPECTRAL_INLINE float unit_to_power(Output unit, float value) {
+  if (unit == Output::db) return exp2f(value * (1 / kDbPerOctave));
+  return unit == Output::magnitude ? value * value : value;
+}
+
+// The factor that makes a self-conjugate bin comparable with its neighbours. One at the dB floor is left as flat
+// as they are.
+SPECTRAL_INLINE float self_conjugate_factor(Output unit, float value, const PeakValues& values) {
+  return unit == Output::db && value <= values.min_db ? 1 : values.self_conjugate_power;
+}
+
+struct Candidate {
+  float power = 0;  // Interpolated. 0 where there is no peak.
+  int position = 0;
+  float x = 0;
+  float y = 0;
+  bool mirrored = false;
+
+  SPECTRAL_INLINE bool outranks(const Candidate& other) const {
+    return power > other.power || (power == other.power && position < other.position);
+  }
+};
+
+// `Row` gives power(position), and phase(position) for complex bins.
+template <class Row>
+struct PeakRules {
+  const PeakShape shape;
+  const PeakValues& values;
+  const Row& row;
+
+  SPECTRAL_INLINE int width() const { return shape.bins.width; }
+  SPECTRAL_INLINE int height() const { return shape.bins.transform.height; }
+  SPECTRAL_INLINE int period() const { return shape.bins.transform.width; }
+  SPECTRAL_INLINE bool iq() const { return shape.bins.transform.iq != 0; }
+
+  // A quick test that all peaks pass: it spares the search the bins that the settings rule out.
+  SPECTRAL_INLINE bool is_near_band(int position) const {
+    if (shape.dimensions == 2) return true;
+    const auto frequency = static_cast<float>(position + lowest_frequency(shape.bins));
+    return (frequency + 1 >= values.min_frequency && frequency - 1 <= values.max_frequency) || (iq() && position == 0);
+  }
+
+  SPECTRAL_INLINE bool is_ignored_dc(int position) const {
+    return !iq() && shape.bins.first == 0 && position == 0 && values.ignore_dc != 0;
+  }
+
+  // The position of the bin next to column x and row y of the periodic spectrum, or -1 if the row does not keep it.
+  SPECTRAL_INLINE int neighbour(int x, int y, int dx, int dy) const {
+    x += dx + shape.bins.first;
+    y += dy;
+    x = x < 0 ? x + period() : x >= period() ? x - period() : x;
+    y = y < 0 ? y + height() : y >= height() ? y - height() : y;
+    if (!iq() && (2 * x > period() || is_mirror_image(x, y))) {
+      x = x == 0 ? 0 : period() - x;
+      y = y == 0 ? 0 : height() - y;
+    }
+    x -= shape.bins.first;
+    return x >= 0 && x < width() ? y * width() + x : -1;
+  }
+
+  // Columns 0 and Nyquist hold both bins of each mirror pair. This is the one that does not count.
+  SPECTRAL_INLINE bool is_mirror_image(int x, int y) const { return 2 * y > height() && (x == 0 || 2 * x == period()); }
+
+  // The peak at `position`, if there is one that passes the threshold and the band.
+  SPECTRAL_INLINE Candidate candidate(int position) const {
+    const int y = shape.dimensions == 2 ? position / width() : 0;
+    const int x = position - y * width();
+    const float power = row.power(position);
+    float around[3][3] = {};
+    bool is_peak = !is_ignored_dc(position) && !is_mirror_image(x, y);
+    SPECTRAL_UNROLL
+    for (int index = 0; index < 9; ++index) {
+      const int dx = index % 3 - 1;
+      const int dy = index / 3 - 1;
+      if (index == 4 || (dy != 0 && shape.dimensions == 1)) continue;
+      const int other = neighbour(x, y, dx, dy);
+      if (other < 0) return {};
+      const float beside = around[dy + 1][dx + 1] = row.power(other);
+      is_peak = is_peak && (index < 4 && other != position ? power > beside : power >= beside);
+    }
+    if (!is_peak) return {};
+
+    Candidate peak{power, position, static_cast<float>(x + lowest_frequency(shape.bins)), static_cast<float>(y)};
+    if (values.interpolate != 0) {
+      float octaves = fit_parabola(around[1][0], power, around[1][2], peak.x);
+      if (shape.dimensions == 2) octaves += fit_parabola(around[0][1], power, around[2][1], peak.y);
+      peak.power *= exp2f(octaves);
+    }
+    if (is_self_conjugate(shape.bins, position)) peak.power *= 0.25F;
+    const float frequency = fold(peak);
+    if (peak.power < values.threshold_power || frequency < values.min_frequency || frequency > values.max_frequency)
+      return {};
+    return peak;
+  }
+
+  // Moves `place` to the top of the parabola through three log powers, and returns the rise in octaves.
+  static SPECTRAL_INLINE float fit_parabola(float before, float peak, float after, float& place) {
+    const float left = quick_log2(greater(quick_divide(before, peak), 0.01F));
+    const float right = quick_log2(greater(quick_divide(after, peak), 0.01F));
+    if (!(left + right < 0)) return 0;
+    const float offset = lesser(greater(0.5F * quick_divide(left - right, left + right), -0.5F), 0.5F);
+    place += offset;
+    return -0.25F * (left - right) * offset;
+  }
+
+  // Brings a peak into the range and the units in which it is reported. Returns the frequency that the band tests.
+  SPECTRAL_INLINE float fold(Candidate& peak) const {
+    const auto size = static_cast<float>(period());
+    if (shape.dimensions == 1) {
+      if (2 * peak.x < -size) peak.x += size;
+      return peak.x;
+    }
+    if (2 * peak.x > size) peak.x -= size;
+    peak.mirrored = peak.x < 0;
+    const auto rows = static_cast<float>(height());
+    if (peak.mirrored) peak.x = -peak.x, peak.y = rows - peak.y;
+    if (2 * peak.y >= rows) peak.y -= rows;
+    peak.x *= 1 / size;
+    peak.y *= 1 / rows;
+    return sqrtf(peak.x * peak.x + peak.y * peak.y);
+  }
+
+  // SciPy's prominence, as a test: on each side the spectrum dips far enough before it rises above the peak or ends.
+  SPECTRAL_INLINE bool is_prominent(int position) const {
+    if (shape.dimensions == 2 || values.prominence_ratio >= 1) return true;
+    const float power = row.power(position);
+    const bool wraps = iq() && width() == period();
+    for (int direction = -1; direction <= 1; direction += 2) {
+      // Past a real spectrum's end lies the mirror image of the other side.
+      if (!wraps && position == (direction < 0 ? 0 : width() - 1)) continue;
+      for (int at = position + direction;; at += direction) {
+        if (wraps) at = at < 0 ? width() - 1 : at == width() ? 0 : at;
+        if (at < 0 || at == width() || at == position || row.power(at) > power) return false;
+        if (row.power(at) <= power * values.prominence_ratio) break;
+      }
+    }
+    return true;
+  }
+
+  // Whether two bins are the same or under min-distance apart, the short way round and mirror images included.
+  SPECTRAL_INLINE bool are_too_close(int a, int b) const {
+    if (a == b || values.min_distance <= 1) return a == b;
+    const auto near = [&](int difference, int size) {
+      difference = difference < 0 ? -difference : difference;
+      difference = difference >= size ? difference - size : difference;
+      return lesser(difference, size - difference) < values.min_distance;
+    };
+    if (shape.dimensions == 1) return near(a - b, period());
+    const int ay = a / width();
+    const int by = b / width();
+    const int ax = a - ay * width();
+    const int bx = b - by * width();
+    return (near(ax - bx, period()) && near(ay - by, height())) || (near(ax + bx, period()) && near(ay + by, height()));
+  }
+
+  // Fills `slot` with x, y, level and phase.
+  SPECTRAL_INLINE void describe(const Candidate& peak, float* slot) const {
+    const int position = peak.position;
+    slot[3] = not_a_number();
+    slot[0] = peak.x * values.hz_per_bin;
+    slot[1] = peak.y;
+    slot[2] = kDbPerOctave * quick_log2(peak.power) + values.level_offset_db;
+    if (shape.bins.output != Output::complex) return;
+    const int y = position / width();
+    float turns = row.phase(position) * static_cast<float>(0.5 / kPi);
+    turns += turns_at(transform_index(shape.bins, position - y * width()), shape.center_x, period());
+    if (shape.dimensions == 2) turns += turns_at(y, shape.center_y, height());
+    turns -= rintf(turns);
+    slot[3] = (peak.mirrored ? -turns : turns) * static_cast<float>(2 * kPi);
+  }
+
+  // How far bin `k` of a DFT of length `size` has turned at sample `n`, less whole turns.
+  static SPECTRAL_INLINE float turns_at(int k, int n, int size) {
+    const Int64 steps = size <= 0x8000 ? k * n % size : Int64{k} * n % size;
+    return static_cast<float>(steps) * (1 / static_cast<float>(size));
+  }
+};
+
+}  // namespace spectral

@@ -1,0 +1,21 @@
+project('gst-cudaspectral', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'])
+
+cpp = meson.get_compiler('cpp')
+# Members that a designated initializer leaves out take their defaults on purpose.
+add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+
+subdir('lib')
+subdir('plugins')
+if get_option('tests').allowed()
+  subdir('tests')
+endif
+
+cuda_summary = 'no: without a CUDA toolkit (12 or later), only the CPU back end is built'
+if have_cuda
+  cuda_summary = 'yes, with @0@ cuFFT'.format(static_cufft ? 'static' : 'shared')
+endif
+summary({'CPU': 'yes', 'CUDA': cuda_summary}, section: 'Back ends')
