@@ -1,0 +1,73 @@
+// The GPU's kernels, as far as that needs no GPU.
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "core/lower.h"
+#include "cuda/compiler.h"
+#include "cuda/disk_cache.h"
+#include "cuda/kernel_source.h"
+#include "support/backends.h"
+#include "support/signals.h"
+
+namespace spectral::test {
+namespace {
+
+void expect_all_compile(const Recipe& recipe, int capability) {
+  const auto expect_compiles = [&](const cuda::KernelSource& source) {
+    EXPECT_THAT(cuda::compile(source.text, capability), ::testing::StartsWith("\177ELF")) << source.text;
+  };
+  const Program program = lower(recipe).front();
+  const cuda::LoadPiece load = cuda::load_piece_of(program.source).value();
+  expect_compiles(cuda::fused_source(program).value().kernel);
+  expect_compiles(cuda::gather_source(load, row_bytes(program.source)));
+  if (load.removes_mean) expect_compiles(cuda::means_source(load, row_bytes(program.source)));
+  for (const Stage& stage : std::span(program.stages).subspan(1))
+    expect_compiles(cuda::lone_step_source(cuda::step_piece_of(stage)));
+}
+
+std::vector<Step> random_steps(std::mt19937& random) {
+  std::vector<Step> steps{Fft{.output = any_up_to(random, Output::db), .scaling = any_up_to(random, Scaling::density)}};
+  if (one_in(random, 2)) steps.emplace_back(Peaks{.max_peaks = one_of(random, {1, 9})});
+  return steps;
+}
+
+class Kernels : public ::testing::TestWithParam<int> {};
+
+INSTANTIATE_TEST_SUITE_P(, Kernels, ::testing::Values(16, 45, 400, 2048, 2401, 8192));
+
+TEST_P(Kernels, CompileForFrames) {
+  std::mt19937 random(GetParam());
+  expect_all_compile({random_frames(random, GetParam()), random_steps(random)}, one_of(random, {75, 90}));
+}
+
+TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
+  for (int size = 1; size <= 8192; ++size) {
+    if (largest_prime_factor(size) > 7) continue;
+    for (const int iq : {0, 1}) EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, 0).has_value()) << size;
+  }
+}
+
+TEST(Compiler, ReportsItsLog) {
+  EXPECT_THAT([] { cuda::compile("void f() { undeclared(); }", 90); },
+              ::testing::ThrowsMessage<GpuError>(::testing::HasSubstr("undeclared")));
+}
+
+TEST(DiskCache, ForgetsWhatIsDamagedAndShunsAnOpenFolder) {
+  const std::filesystem::path folder = ::testing::TempDir() + "spectral-cache-" + std::to_string(getpid());
+  const cuda::DiskCache cache(folder);
+  const std::string value("co\nde\0!", 7);
+  cache.store("key", value);
+  EXPECT_EQ(cache.find("key"), value);
+  EXPECT_EQ(cache.find("other"), std::nullopt);
+  std::ofstream(std::filesystem::directory_iterator(folder)->path(), std::ios::app) << "x";
+  EXPECT_EQ(cache.find("key"), std::nullopt);
+  cache.store("key", value);
+  std::filesystem::permissions(folder, std::filesystem::perms::all);
+  EXPECT_EQ(cuda::DiskCache(folder).find("key"), std::nullopt);
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace spectral::test
