@@ -11,7 +11,7 @@ hwy_dep = dependency('libhwy', version: '>= 1.0.3')
 # The tests link this too, to reach what the library does not export.
 lowering = static_library('spectral-lowering',
   'core/geometry.cpp', 'core/lower.cpp', 'core/window.cpp',
-  'steps/fft/fft.cpp', 'steps/frames/frames.cpp', 'steps/peaks/peaks.cpp',
+  'steps/fft/fft.cpp', 'steps/frames/frames.cpp', 'steps/peaks/peaks.cpp', 'steps/tiles/tiles.cpp',
   include_directories: private_include,
   gnu_symbol_visibility: 'inlineshidden',
   pic: true)
@@ -19,7 +19,7 @@ lowering = static_library('spectral-lowering',
 spectral = shared_library('spectral',
   'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp',
   'steps/fft/cpu_bins.cpp', 'steps/fft/cpu_sizes.cpp', 'steps/fft/cpu_transform.cpp',
-  'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp',
+  'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp', 'steps/tiles/cpu.cpp',
   cpp_args: simd_args + ['-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')],
   include_directories: private_include,
   link_whole: lowering,

@@ -13,10 +13,16 @@ Layout source_layout(const Rows& rows) {
 
 std::vector<ProgramSource> lower_source(const Frames& frames) { return {frame_source(frames)}; }
 
+std::vector<ProgramSource> lower_source(const Tiles& tiles) {
+  std::vector<TileSource> grids = tile_sources(tiles);
+  return {std::make_move_iterator(grids.begin()), std::make_move_iterator(grids.end())};
+}
+
 // Frames in memory go through the same loads as a signal's, so that the transforms have no other way in.
 std::vector<ProgramSource> lower_source(const Rows& rows) {
   const Layout& layout = rows.layout;
   if (layout.content != Content::frames) return {DenseSource{layout.row_bytes()}};
+  if (layout.dimensions == 2) return {dense_tile_source(layout)};
   return {dense_frame_source(layout)};
 }
 
@@ -32,6 +38,11 @@ Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 rows)
   const auto* data = static_cast<const Byte*>(view.data);
   if (const auto* frames = std::get_if<FrameSource>(&source)) {
     return {FrameArgs{.data = data, .length = rows * frames->shape.size}, rows};
+  }
+  if (const auto* tiles = std::get_if<TileSource>(&source)) {
+    TileArgs args = tiles->args;
+    args.taps[0].data = data;
+    return {args, rows};
   }
   return {data, rows};
 }
@@ -62,7 +73,10 @@ std::vector<Program> lower(const Recipe& recipe) {
   }
   std::vector<Program> programs;
   for (ProgramSource& source : std::visit([](const auto& kind) { return lower_source(kind); }, recipe.source)) {
-    programs.push_back({std::move(source), stages});
+    const Int64 fixed_rows = std::holds_alternative<Tiles>(recipe.source) ? std::get<TileSource>(source).rows
+                             : layout.dimensions == 2                     ? layout.rows_per_frame()
+                                                                          : 0;
+    programs.push_back({std::move(source), stages, static_cast<int>(fixed_rows)});
   }
   return programs;
 }
@@ -70,6 +84,10 @@ std::vector<Program> lower(const Recipe& recipe) {
 Binding bind(const ProgramSource& source, const Layout& layout, const Input& input) {
   if (const auto* rows = std::get_if<RowsView>(&input)) {
     return bind_rows(source, *rows, rows->frames * layout.rows_per_frame());
+  }
+  if (const auto* picture = std::get_if<PictureView>(&input)) {
+    const auto& tiles = std::get<TileSource>(source);
+    return {tile_args(tiles, *picture), tiles.rows};
   }
   const auto& view = std::get<SignalView>(input);
   return {FrameArgs{.data = static_cast<const Byte*>(view.data),

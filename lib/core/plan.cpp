@@ -1,7 +1,6 @@
 #include <spectral/plan.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "core/cuda_module.h"
 #include "core/lower.h"
@@ -78,8 +77,7 @@ void Plan::run(const Input& input, void* output, void* stream) {
   for (std::size_t part = 0; part < state_->programs.size(); ++part) {
     const Program& program = state_->programs[part];
     const Binding binding = bind(program.source, state_->layout, input);
-    require(binding.rows >= 0 && binding.rows <= std::numeric_limits<int>::max() / 2,
-            "one run takes 0 to 2^30 rows, not ", binding.rows);
+    require(binding.rows >= 0 && binding.rows <= 1 << 30, "one run takes 0 to 2^30 rows, not ", binding.rows);
     if (binding.rows == 0) continue;
     state_->executables[part]->run({binding.args, program.stages, static_cast<int>(binding.rows), to, stream});
     to += binding.rows * state_->layout.row_bytes();

@@ -10,6 +10,7 @@
 #include "steps/fft/fft.h"
 #include "steps/frames/frames.h"
 #include "steps/peaks/peaks.h"
+#include "steps/tiles/tiles.h"
 
 namespace spectral {
 
@@ -22,8 +23,8 @@ struct DenseSource {
 
 inline Int64 row_bytes(const DenseSource& source) { return source.row_bytes; }
 
-using ProgramSource = std::variant<FrameSource, DenseSource>;
-using SourceArgs = std::variant<FrameArgs, const Byte*>;
+using ProgramSource = std::variant<FrameSource, TileSource, DenseSource>;
+using SourceArgs = std::variant<FrameArgs, TileArgs, const Byte*>;
 
 // A stage turns each row into another. Its `shape` is compiled in; its `values` are arguments of each run.
 using Stage = std::variant<TransformStage, BinStage, PeakStage>;
@@ -31,7 +32,7 @@ using Stage = std::variant<TransformStage, BinStage, PeakStage>;
 struct Program {
   ProgramSource source;
   std::vector<Stage> stages;
-  int fixed_rows = 0;  // The rows of every job, where they are always the same.
+  int fixed_rows = 0;  // The rows of every job, where they are as a rule the same.
 };
 
 struct Job {

@@ -52,10 +52,7 @@ class Batched final : public Executable {
   }
 
  private:
-  // An odd number of cache lines, so that the rows of a batch do not compete for the same cache sets.
-  std::ptrdiff_t pitch(std::size_t index) const {
-    return (divide_up<Int64>(row_floats_[index], kMaxLanes) | 1) * kMaxLanes;
-  }
+  std::ptrdiff_t pitch(std::size_t index) const { return odd_lines(row_floats_[index]); }
 
   std::unique_ptr<Loader> loader_;
   std::vector<std::unique_ptr<Kernel>> kernels_;

@@ -11,6 +11,9 @@ namespace spectral::cpu {
 // The widest vector, in floats. The back end's own rows can be read this far past their end.
 constexpr int kMaxLanes = 16;
 
+// A pitch for rows of `floats` floats: an odd number of cache lines, so that they do not compete for the same sets.
+constexpr std::ptrdiff_t odd_lines(Int64 floats) { return (divide_up<Int64>(floats, kMaxLanes) | 1) * kMaxLanes; }
+
 template <class T>
 struct Batch {
   T* data;
@@ -40,6 +43,7 @@ inline std::unique_ptr<Loader> make_loader(const DenseSource& /*source*/) { retu
 
 // Each step defines its own, for the best instruction set that this processor has.
 std::unique_ptr<Loader> make_loader(const FrameSource& source);
+std::unique_ptr<Loader> make_loader(const TileSource& source);
 std::unique_ptr<Kernel> make_kernel(const TransformStage& stage);
 std::unique_ptr<Kernel> make_kernel(const BinStage& stage);
 std::unique_ptr<Kernel> make_kernel(const PeakStage& stage);

@@ -76,9 +76,9 @@ std::optional<FusedSource> fused_source(const Program& program) {
     entry.steps.push_back(step_piece_of(stage));
     scratch = std::max(scratch, entry.steps.back().scratch);
   }
-  std::optional<TransformPiece> transform = transform_piece(first->shape, scratch);
-  if (!transform) return std::nullopt;
   const LoadPiece load = load_piece_of(program.source).value();
+  std::optional<TransformPiece> transform = transform_piece(first->shape, load, scratch);
+  if (!transform) return std::nullopt;
   const KernelSource kernel = for_teams(transform->team);
   entry.headers = {"cuda/fused.cuh", load.header, transform->header};
   entry.source_type = args_type(load);

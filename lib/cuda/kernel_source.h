@@ -33,6 +33,7 @@ struct LoadPiece : Piece {
   std::vector<int> channels;
   int line_floats = 0;
   bool removes_mean = false;
+  int tile_width = 0;  // Without the padding. 0 for frames.
 };
 
 struct TransformPiece : Piece {
@@ -49,8 +50,9 @@ struct StepPiece : Piece {
 
 // Each step defines its own.
 LoadPiece load_piece(const FrameSource& source);
+LoadPiece load_piece(const TileSource& source);
 // Nothing if the fused route does not take the shape. `scratch` is what the steps after it need.
-std::optional<TransformPiece> transform_piece(const TransformShape& shape, int scratch);
+std::optional<TransformPiece> transform_piece(const TransformShape& shape, const LoadPiece& load, int scratch);
 StepPiece step_piece(const BinStage& stage);
 StepPiece step_piece(const PeakStage& stage);
 

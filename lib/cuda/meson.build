@@ -36,21 +36,23 @@ else
   cufft_dep = cpp.find_library('cufft', dirs: cuda_dirs)
 endif
 
+embed = find_program('embed.py')
 kernel_headers = custom_target('kernel_headers.cpp',
   input: files(
     '../include/spectral/choices.h', '../core/portable.h',
     'fused.cuh', 'gather.cuh', 'held.cuh', 'launch.h', 'team.cuh',
     '../steps/fft/bins.cuh', '../steps/fft/bins.h', '../steps/fft/butterflies.cuh', '../steps/fft/butterflies.inc',
-    '../steps/fft/row_fft.cuh', '../steps/fft/row_passes.h',
+    '../steps/fft/row_fft.cuh', '../steps/fft/row_passes.h', '../steps/fft/tile_fft.cuh',
     '../steps/frames/load.cuh', '../steps/frames/samples.h',
-    '../steps/peaks/peaks.cuh', '../steps/peaks/rules.h'),
+    '../steps/peaks/peaks.cuh', '../steps/peaks/rules.h',
+    '../steps/tiles/load.cuh', '../steps/tiles/pixels.h'),
   output: 'kernel_headers.cpp',
-  command: [find_program('embed.py'), '@OUTPUT@', meson.current_source_dir() / '..', '@INPUT@'])
+  command: [embed, '@OUTPUT@', meson.current_source_dir() / '..', '@INPUT@'])
 
 # All that turns a program into GPU code. It needs no GPU, and the tests link it too.
 kernel_compiler = static_library('spectral-kernels',
   kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp',
-  '../steps/fft/gpu.cpp', '../steps/frames/gpu.cpp', '../steps/peaks/gpu.cpp',
+  '../steps/fft/gpu.cpp', '../steps/frames/gpu.cpp', '../steps/peaks/gpu.cpp', '../steps/tiles/gpu.cpp',
   include_directories: private_include,
   dependencies: [cuda_headers, nvrtc_dep],
   gnu_symbol_visibility: 'inlineshidden',

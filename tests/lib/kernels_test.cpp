@@ -9,6 +9,7 @@
 #include "cuda/disk_cache.h"
 #include "cuda/kernel_source.h"
 #include "support/backends.h"
+#include "support/pictures.h"
 #include "support/signals.h"
 
 namespace spectral::test {
@@ -42,10 +43,30 @@ TEST_P(Kernels, CompileForFrames) {
   expect_all_compile({random_frames(random, GetParam()), random_steps(random)}, one_of(random, {75, 90}));
 }
 
+class TileKernels : public ::testing::TestWithParam<int> {};
+
+INSTANTIATE_TEST_SUITE_P(, TileKernels, ::testing::Values(4, 15, 32, 64));
+
+TEST_P(TileKernels, Compile) {
+  std::mt19937 random(GetParam());
+  expect_all_compile({random_tiles(random, GetParam(), 12), random_steps(random)}, one_of(random, {75, 90}));
+}
+
+TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
+  for (int width = 1; width <= 64; ++width) {
+    for (int height = 1; height <= 64; ++height) {
+      if (largest_prime_factor(width * height) > 7) continue;
+      EXPECT_TRUE(cuda::transform_piece({width, height}, {.tile_width = width}, 0).has_value())
+          << width << " x " << height;
+    }
+  }
+}
+
 TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
   for (int size = 1; size <= 8192; ++size) {
     if (largest_prime_factor(size) > 7) continue;
-    for (const int iq : {0, 1}) EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, 0).has_value()) << size;
+    for (const int iq : {0, 1})
+      EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, {}, 0).has_value()) << size;
   }
 }
 

@@ -44,6 +44,13 @@ Floats run_frames(const std::shared_ptr<Gpu>& gpu, const Frames& frames, const s
   });
 }
 
+Floats run_tiles(const std::shared_ptr<Gpu>& gpu, const Tiles& tiles, const std::vector<Step>& steps,
+                 std::vector<Image>& picture) {
+  const EncodedPicture encoded = encode(tiles.picture, picture);
+  Plan plan({tiles, steps}, gpu);
+  return run_plan(plan, gpu, encoded.bytes, 1, [&](const std::uint8_t* data) { return encoded.view(data); });
+}
+
 Floats run_rows(const std::shared_ptr<Gpu>& gpu, const Layout& layout, const Step& step, const Floats& rows) {
   const auto* first = reinterpret_cast<const std::uint8_t*>(rows.data());
   const Bytes bytes(first, first + 4 * rows.size());

@@ -6,6 +6,7 @@
 #include <functional>
 #include <vector>
 
+#include "support/pictures.h"
 #include "support/signals.h"
 
 namespace spectral::test {
@@ -20,6 +21,10 @@ Floats run_plan(Plan& plan, const std::shared_ptr<Gpu>& gpu, const Bytes& bytes,
 // All frames of `signal`, which becomes what its sample format can hold.
 Floats run_frames(const std::shared_ptr<Gpu>& gpu, const Frames& frames, const std::vector<Step>& steps,
                   Channels& signal);
+
+// All tiles of `picture`, which becomes what its pixel format can hold.
+Floats run_tiles(const std::shared_ptr<Gpu>& gpu, const Tiles& tiles, const std::vector<Step>& steps,
+                 std::vector<Image>& picture);
 
 // One step on the rows of an earlier plan.
 Floats run_rows(const std::shared_ptr<Gpu>& gpu, const Layout& layout, const Step& step, const Floats& rows);

@@ -30,6 +30,15 @@ TEST_P(InstructionSet, TransformsEverySmallSizeAndSomeLargeOnes) {
   }
 }
 
+TEST_P(InstructionSet, TransformsTiles) {
+  for (int trial = 0; trial < 100; ++trial) {
+    const Tiles tiles = random_tiles(random_, between(random_, 2, 90), between(random_, 2, 90));
+    std::vector<Image> picture = noise(random_, tiles.picture);
+    const Floats actual = run_tiles(nullptr, tiles, {Fft{}}, picture);
+    ASSERT_TRUE(matches_bins(actual, reference_dft(reference_tiles(tiles, picture)))) << "trial " << trial;
+  }
+}
+
 TEST_P(InstructionSet, FindsPeaks) {
   for (const Output output : {Output::complex, Output::magnitude, Output::db}) {
     const Frames frames{.frame_size = 300, .center = false};

@@ -59,6 +59,45 @@ std::vector<Row> selected(const Frames& frames, const Channels& signal) {
   return listed.empty() ? all : listed;
 }
 
+// The components that become rows.
+std::vector<Image> selected(const Tiles& tiles, const std::vector<Image>& picture) {
+  std::vector<Image> listed;
+  for (const int component : tiles.components) listed.push_back(picture[component]);
+  if (!listed.empty()) return listed;
+  Image luma = picture[0];
+  for (std::size_t at = 0; tiles.picture.rgb && at < luma.pixels.size(); ++at) {
+    luma.pixels[at] = 0.2126 * picture[0].pixels[at] + 0.7152 * picture[1].pixels[at] + 0.0722 * picture[2].pixels[at];
+  }
+  return {luma};
+}
+
+int step_for(int size, double overlap, int step) {
+  return step > 0 ? step : std::max(1, static_cast<int>(size * (1 - overlap) + 0.500001));
+}
+
+int padded(int size, int fft_size) {
+  fft_size = fft_size == 0 ? size : std::abs(fft_size);
+  while (fft_size < size) fft_size *= 2;
+  return fft_size;
+}
+
+std::vector<int> tile_starts(Edges edges, int size, int step, int length) {
+  std::vector<int> starts;
+  const bool whole = edges == Edges::drop;
+  for (int start = whole ? 0 : step - size; start + (whole ? size : 1) <= length; start += step)
+    starts.push_back(start);
+  return starts;
+}
+
+double pixel_at(const Image& image, Edges edges, int x, int y) {
+  if (edges == Edges::zero && (x < 0 || y < 0 || x >= image.width || y >= image.height)) return 0;
+  return image.pixels[mirrored(y, image.height) * image.width + mirrored(x, image.width)];
+}
+
+double sum_of_squares(const std::vector<double>& values) {
+  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+}
+
 Value in_unit(Value bin, const Fft& fft) {
   switch (fft.output) {
     case Output::magnitude: return std::abs(bin);
@@ -84,10 +123,8 @@ std::int64_t mirrored(std::int64_t index, std::int64_t length) {
 
 Table reference_frames(const Frames& frames, const Channels& signal) {
   const int size = frames.frame_size;
-  const std::int64_t hop =
-      frames.hop_size > 0 ? frames.hop_size : std::max(1, static_cast<int>(size * (1 - frames.overlap) + 0.500001));
-  int fft_size = frames.fft_size == 0 ? size : std::abs(frames.fft_size);
-  while (fft_size < size) fft_size *= 2;
+  const std::int64_t hop = step_for(size, frames.overlap, frames.hop_size);
+  const int fft_size = padded(size, frames.fft_size);
   const int span = frames.window_align == WindowAlign::center ? fft_size : size;
   const int offset = (span - size) / 2;
   const std::int64_t p = frames.center ? span / 2 : 0;
@@ -98,7 +135,7 @@ Table reference_frames(const Frames& frames, const Channels& signal) {
               .rate = static_cast<double>(frames.signal.rate),
               .center_frequency = frames.center_frequency,
               .window_sum = std::reduce(window.begin(), window.end()),
-              .window_squares = std::inner_product(window.begin(), window.end(), window.begin(), 0.0),
+              .window_squares = sum_of_squares(window),
               .center_x = offset + size / 2};
   const std::vector<Row> sources = selected(frames, signal);
   const auto exists = [&](std::int64_t start) {
@@ -115,6 +152,45 @@ Table reference_frames(const Frames& frames, const Channels& signal) {
       const Value mean = frames.remove_mean ? std::reduce(row.begin(), row.end()) / static_cast<double>(size) : 0;
       for (int n = 0; n < size; ++n) row[offset + n] = (row[offset + n] - mean) * window[n];
       table.rows.push_back(std::move(row));
+    }
+  }
+  return table;
+}
+
+Table reference_tiles(const Tiles& tiles, const std::vector<Image>& picture) {
+  const std::vector<Image> images = selected(tiles, picture);
+  const int width = tiles.tile_width > 0 ? tiles.tile_width : images[0].width;
+  const int height = tiles.tile_height > 0 ? tiles.tile_height : tiles.tile_width > 0 ? width : images[0].height;
+  const std::vector<double> along_x = reference_window(tiles.window, width);
+  const std::vector<double> along_y = reference_window(tiles.window, height);
+  Table table{.width = padded(width, tiles.fft_width),
+              .height = padded(height, tiles.fft_height),
+              .dimensions = 2,
+              .window_sum = std::reduce(along_x.begin(), along_x.end()) * std::reduce(along_y.begin(), along_y.end()),
+              .window_squares = sum_of_squares(along_x) * sum_of_squares(along_y),
+              .center_x = width / 2,
+              .center_y = height / 2};
+  const auto add_tile = [&](const Image& image, int left, int top) {
+    const auto pixel = [&](int at) { return pixel_at(image, tiles.edges, left + at % width, top + at / width); };
+    double total = 0;
+    for (int at = 0; tiles.remove_mean && at < width * height; ++at) total += pixel(at);
+    Row& row = table.rows.emplace_back(table.width * table.height);
+    for (int at = 0; at < width * height; ++at) {
+      row[at / width * table.width + at % width] =
+          (pixel(at) - total / (width * height)) * along_x[at % width] * along_y[at / width];
+    }
+  };
+  const auto is_like_first = [&](const Image& image) {
+    return image.width == images[0].width && image.height == images[0].height;
+  };
+  const std::size_t together = std::ranges::all_of(images, is_like_first) ? images.size() : 1;
+  for (std::size_t first = 0; first < images.size(); first += together) {
+    for (const int top :
+         tile_starts(tiles.edges, height, step_for(height, tiles.overlap, tiles.step_y), images[first].height)) {
+      for (const int left :
+           tile_starts(tiles.edges, width, step_for(width, tiles.overlap, tiles.step_x), images[first].width)) {
+        for (const Image& image : std::span(images).subspan(first, together)) add_tile(image, left, top);
+      }
     }
   }
   return table;

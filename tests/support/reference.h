@@ -34,6 +34,14 @@ std::vector<double> reference_window(const Window& window, int size);
 std::int64_t mirrored(std::int64_t index, std::int64_t length);
 
 Table reference_frames(const Frames& frames, const Channels& signal);
+// One component of a picture, with full scale 1.
+struct Image {
+  int width = 0;
+  int height = 0;
+  std::vector<double> pixels;
+};
+
+Table reference_tiles(const Tiles& tiles, const std::vector<Image>& picture);
 // Each row's whole two-sided DFT, by FFTW.
 Table reference_dft(const Table& frames);
 // What cudafft gives for `spectra`.

@@ -10,7 +10,8 @@ enum class WindowAlign { start, center };
 enum class PadMode { zero, reflect };
 enum class Tail { drop, pad };
 enum class Edges { drop, zero, reflect };
-enum class ColorModel { gray, yuv, rgb };
+// What holds a pixel's value in memory. Little-endian unless it says otherwise; `f32` has full scale 1.
+enum class PixelWord { u8, u16, u16_big_endian, u32, f32 };
 enum class Content { frames, bins, peaks };
 enum class Output { complex, magnitude, power, db, phase };
 enum class Scaling { none, ortho, amplitude, density };

@@ -3,6 +3,7 @@
 #include <spectral/gpu.h>
 #include <spectral/recipe.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -20,13 +21,23 @@ struct SignalView {
   std::int64_t frames = 0;
 };
 
+struct ComponentView {
+  const void* data = nullptr;  // The word of the top left pixel.
+  std::int64_t stride = 0;     // Bytes from line to line.
+};
+
+// One picture. Components that the recipe does not read may be left out.
+struct PictureView {
+  std::array<ComponentView, 4> components;
+};
+
 struct RowsView {
   const void* data = nullptr;
   std::int64_t frames = 0;
 };
 
 // The view that goes with the recipe's source.
-using Input = std::variant<SignalView, RowsView>;
+using Input = std::variant<SignalView, PictureView, RowsView>;
 
 // A recipe compiled for one back end. It owns its tables and workspace, so one thread uses it at a time.
 class SPECTRAL_API Plan {

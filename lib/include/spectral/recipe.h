@@ -37,6 +37,37 @@ struct Frames {
   bool remove_mean = false;
 };
 
+// A component's value is `bits` bits of a word, from bit `shift` up. All ones is full scale.
+struct Component {
+  int width = 1;
+  int height = 1;
+  int pixel_stride = 1;  // In bytes.
+  int bits = 8;
+  int shift = 0;
+};
+
+struct Picture {
+  PixelWord word = PixelWord::u8;
+  bool rgb = false;                   // Whether the components start with red, green and blue, rather than with luma.
+  std::vector<Component> components;  // At most four.
+};
+
+// Overlapped, windowed and zero-padded tiles of a picture.
+struct Tiles {
+  Picture picture;
+  int tile_width = 32;
+  int tile_height = 0;
+  double overlap = 0;
+  int step_x = 0;
+  int step_y = 0;
+  int fft_width = 0;
+  int fft_height = 0;
+  Window window{WindowKind::rectangular};
+  Edges edges = Edges::drop;
+  std::vector<int> components;  // Their numbers in the picture. Empty takes luma.
+  bool remove_mean = false;
+};
+
 // Rows that lie in memory already, as an earlier recipe gave them.
 struct Rows {
   Layout layout;
@@ -63,7 +94,7 @@ struct Peaks {
   bool ignore_dc = true;
 };
 
-using Source = std::variant<Frames, Rows>;
+using Source = std::variant<Frames, Tiles, Rows>;
 using Step = std::variant<Fft, Peaks>;
 
 struct Recipe {

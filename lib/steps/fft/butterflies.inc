@@ -179,3 +179,14 @@ SPECTRAL_INLINE void split_real(Point& low, Point& high, Point half_root) {
   low = mul_add(even, half, odd);
   high = {mul_sub(even.re, half, odd.re), neg_mul_add(even.im, half, odd.im)};
 }
+
+struct TwoBins {
+  Point first;
+  Point second;
+};
+
+// Two real rows are transformed as the real and imaginary parts of one. From its bins k and -k, this gives twice bin k
+// of each.
+SPECTRAL_INLINE TwoBins separate(Point bin, Point mirror) {
+  return {{bin.re + mirror.re, bin.im - mirror.im}, {bin.im + mirror.im, mirror.re - bin.re}};
+}

@@ -6,6 +6,7 @@
 #include <hwy/foreach_target.h>
 
 #include "steps/fft/cpu_across-inl.h"
+#include "steps/fft/cpu_large_tiles-inl.h"
 #include "steps/fft/cpu_within-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -15,6 +16,11 @@ namespace spectral::cpu::HWY_NAMESPACE {
 Kernel* new_transform(const TransformShape& shape) {
   constexpr int kAlwaysAcross = 255;
   constexpr int kNeverAcross = 2048;
+  constexpr int kMaxAcrossPixels = 64 * 64;
+  if (shape.height > 1) {
+    if (shape.width * shape.height <= kMaxAcrossPixels) return new AcrossRows(shape);
+    return new LargeTiles(shape, new_transform({.width = shape.width}));
+  }
   const int points = transform_points(shape);
   const bool fills_lanes = MatrixFft::takes(points) && best_matrix(points, kLanes).filled > 0.75;
   if (points <= kAlwaysAcross || (points <= kNeverAcross && !fills_lanes)) return new AcrossRows(shape);

@@ -1,4 +1,4 @@
-// Chooses how a team of GPU threads transforms a row.
+// Chooses how a team of GPU threads transforms a frame or a tile.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -15,6 +15,8 @@ constexpr int kMaxRadix = 32;
 constexpr int kMaxHeld = 36;  // Points in one thread's registers.
 constexpr int kMaxTeam = 512;
 constexpr int kWarpsPerBlock = 4;
+constexpr int kMaxTileSide = 64;  // A line lies in one thread's registers.
+constexpr int kMaxTilePrime = 13;
 
 int held_points(int points, int radix, int team) { return radix * divide_up(points / radix, team); }
 
@@ -98,10 +100,27 @@ std::optional<TransformPiece> row_piece(const TransformShape& shape, int scratch
                         twiddle_table(passes)};
 }
 
+std::optional<TransformPiece> tile_piece(const TransformShape& shape, int tile_width, int scratch) {
+  const int side = std::max(shape.width, shape.height);
+  if (side > kMaxTileSide || largest_prime_factor(shape.width * shape.height) > kMaxTilePrime) return std::nullopt;
+  const int pairs = divide_up(tile_width, 2);
+  const int lines = divide_up(shape.height, 2);
+  TeamShape team{.size = std::max(pairs, lines), .warps = side > 32 ? 2 : kWarpsPerBlock};
+  team.pitch =
+      round_up(std::max({2 * lines * (pairs | 1), spectrum_bins(shape) + std::min(team.size + 1, 16), scratch}), 2);
+  // Teams of one warp then lie side by side in the banks, which they use 16 bytes at a time.
+  while (team.size < 32 && team.pitch / 2 % 8 != team.size % 8) team.pitch += 2;
+  return TransformPiece{{"steps/fft/tile_fft.cuh", text("TileFft<", constant("TeamShape", team), ">")},
+                        team,
+                        side > 32   ? 200
+                        : side > 16 ? 128
+                                    : 64};
+}
+
 }  // namespace
 
-std::optional<TransformPiece> transform_piece(const TransformShape& shape, int scratch) {
-  return row_piece(shape, scratch);
+std::optional<TransformPiece> transform_piece(const TransformShape& shape, const LoadPiece& load, int scratch) {
+  return load.tile_width > 0 ? tile_piece(shape, load.tile_width, scratch) : row_piece(shape, scratch);
 }
 
 StepPiece step_piece(const BinStage& stage) {
