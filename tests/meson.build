@@ -10,7 +10,7 @@ quick_to_build = ['optimization=1']
 support_dep = declare_dependency(
   link_with: static_library('test-support',
     'support/backends.cpp', 'support/checks.cpp', 'support/reference.cpp', 'support/reference_peaks.cpp',
-    'support/signals.cpp',
+    'support/pictures.cpp', 'support/signals.cpp',
     include_directories: [test_include, public_include],
     dependencies: [gtest_dep, fftw_dep],
     override_options: quick_to_build),
@@ -20,6 +20,7 @@ support_dep = declare_dependency(
 suites = {}
 suites += {'lib': executable('lib-tests',
   'lib/fft_test.cpp', 'lib/frames_test.cpp', 'lib/peaks_test.cpp', 'lib/run_plan.cpp', 'lib/simd_test.cpp',
+  'lib/tiles_test.cpp',
   cpp_args: simd_args,
   dependencies: [support_dep, gmock_dep, hwy_dep],
   override_options: quick_to_build)}
@@ -30,3 +31,5 @@ if have_cuda
     dependencies: [support_dep, gmock_dep],
     override_options: quick_to_build)}
 endif
+
+subdir('bench')

@@ -1,0 +1,62 @@
+// Times libspectral beside its peers, and checks every result that it times.
+//
+//   bench [SECTION...] [WORKLOAD...]
+#include <hwy/targets.h>
+
+#include <fstream>
+#include <iostream>
+
+#include "bench/sections.h"
+#include "bench/workload.h"
+
+namespace spectral::bench {
+namespace {
+
+struct Section {
+  std::string name;
+  void (*run)(const Names& workloads);
+};
+
+std::string processor() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "an unnamed processor";
+}
+
+void run(Names workloads) {
+  const std::vector<Section> all{
+      {"cpu", cpu_section},
+#ifdef SPECTRAL_BENCH_GPU
+      {"gpu", gpu_section},
+#endif
+  };
+  std::vector<Section> chosen;
+  for (const Section& section : all) {
+    if (std::erase(workloads, section.name) > 0) chosen.push_back(section);
+  }
+  if (workloads.empty()) workloads = Workload::standard_names();
+  std::cout << processor() << ", " << hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()) << '\n';
+  for (const Section& section : chosen.empty() ? all : chosen) {
+    try {
+      section.run(workloads);
+    } catch (const GpuError& error) {
+      if (!chosen.empty()) throw;
+      std::cout << "\nSection " << section.name << " is left out: " << error.what() << '\n';
+    }
+  }
+}
+
+}  // namespace
+}  // namespace spectral::bench
+
+int main(int count, char** arguments) {
+  try {
+    spectral::bench::run({arguments + 1, arguments + count});
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "bench: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,64 @@
+// The kernels that a user of cuFFT would write. The geometry comes before this text, as constants: see Cut.
+
+__device__ inline float cut_value(const void* input, const float* window, unsigned row, unsigned at) {
+  const unsigned x = at % kFftWidth;
+  const size_t from = (size_t{row / kColumns} * kStep + at / kFftWidth) * kStride + row % kColumns * kStep + x;
+  if (kBytes) return static_cast<const unsigned char*>(input)[from] * (1 / 255.0F);
+  return x < kWidth ? static_cast<const float*>(input)[from] * window[x] : 0;
+}
+
+#ifdef __CUDACC_RDC__
+
+__device__ float load_real(void* input, unsigned long long offset, void* window, void*) {
+  const unsigned at = offset;
+  return cut_value(input, static_cast<float*>(window), at / kFloats, at % kFloats);
+}
+
+__device__ float2 load_complex(void* input, unsigned long long offset, void* window, void*) {
+  return {load_real(input, 2 * offset, window, nullptr), load_real(input, 2 * offset + 1, window, nullptr)};
+}
+
+#else
+
+// Four floats a thread.
+extern "C" __global__ void stage(const void* input, const float* window, float4* staged) {
+  const unsigned quad = blockIdx.x * blockDim.x + threadIdx.x;
+  if (4 * quad >= kRows * kFloats) return;
+  const unsigned row = 4 * quad / kFloats;
+  const unsigned at = 4 * quad % kFloats;
+  if (kBytes && kWidth % 4 == 0 && kStep % 4 == 0 && kStride % 4 == 0) {
+    const unsigned from = (row / kColumns * kStep + at / kWidth) * kStride + row % kColumns * kStep + at % kWidth;
+    const uchar4 pixels = static_cast<const uchar4*>(input)[from / 4];
+    constexpr float kScale = 1 / 255.0F;
+    staged[quad] = {pixels.x * kScale, pixels.y * kScale, pixels.z * kScale, pixels.w * kScale};
+    return;
+  }
+  const auto value = [&](unsigned part) {
+    if (kFloats % 4 == 0) return cut_value(input, window, row, at + part);
+    const unsigned index = min(4 * quad + part, kRows * kFloats - 1);
+    return cut_value(input, window, index / kFloats, index % kFloats);
+  };
+  staged[quad] = {value(0), value(1), value(2), value(3)};
+}
+
+// A warp a row. Powers are not negative, so they order as their bits do.
+extern "C" __global__ void strongest_bin(const float2* spectra, float* bins) {
+  const unsigned row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
+  if (row >= kRows) return;
+  unsigned long long best = 0;
+#pragma unroll 8
+  for (unsigned bin = threadIdx.x % 32; bin < kBins; bin += 32) {
+    const float2 value = spectra[size_t{row} * kBins + bin];
+    best =
+        max(best, static_cast<unsigned long long>(__float_as_uint(value.x * value.x + value.y * value.y)) << 32 | bin);
+  }
+  for (int distance = 1; distance < 32; distance *= 2) best = max(best, __shfl_xor_sync(~0U, best, distance));
+  if (threadIdx.x % 32 == 0) bins[row] = static_cast<unsigned>(best);
+}
+
+// Displaces the cache's contents with clean lines. The zeros never add up to anything.
+extern "C" __global__ void read_zeros(uint4* zeros) {
+  if (zeros[blockIdx.x * blockDim.x + threadIdx.x].x != 0) zeros->y = 1;
+}
+
+#endif
