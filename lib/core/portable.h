@@ -60,6 +60,11 @@ constexpr int largest_prime_factor(int n) {
   return n;
 }
 
+// `index` modulo `length`, for one that is at most `length` outside [0, length).
+constexpr int wrap(int index, int length) {
+  return index < 0 ? index + length : index >= length ? index - length : index;
+}
+
 // Where `index` falls in [0, length) when the ends are mirrors that repeat no sample, as in numpy.pad.
 template <class T>
 constexpr T reflect(T index, T length) {
@@ -81,21 +86,40 @@ SPECTRAL_INLINE T load_as(const Byte* address) {
 #endif
 }
 
-// Good to 2^-22 on the GPU, which is a millionth of a dB.
-SPECTRAL_INLINE float quick_log2(float value) {
+// On the GPU these are good to 2^-22, which is a millionth of a dB, and take denormal numbers for zero.
 #ifdef __CUDACC_RTC__
-  return __log2f(value);
+#define SPECTRAL_QUICK(name, instruction, exact)          \
+  SPECTRAL_INLINE float name(float x) {                   \
+    asm(instruction ".approx.ftz.f32 %0, %0;" : "+f"(x)); \
+    return x;                                             \
+  }
 #else
-  return std::log2(value);
+#define SPECTRAL_QUICK(name, instruction, exact) \
+  SPECTRAL_INLINE float name(float x) { return exact; }
+#endif
+SPECTRAL_QUICK(quick_log2, "lg2", std::log2(x))
+SPECTRAL_QUICK(quick_exp2, "ex2", std::exp2(x))
+SPECTRAL_QUICK(quick_reciprocal, "rcp", 1 / x)
+
+SPECTRAL_INLINE float clamp(float value, float low, float high) {
+#ifdef __CUDACC_RTC__
+  return fminf(fmaxf(value, low), high);
+#else
+  return lesser(greater(value, low), high);
 #endif
 }
 
-SPECTRAL_INLINE float quick_divide(float a, float b) {
-#ifdef __CUDACC_RTC__
-  return __fdividef(a, b);
-#else
-  return a / b;
-#endif
+// Within 1e-6, for a point that is finite and not the origin. The polynomial is a Chebyshev fit to atan(t) / t.
+SPECTRAL_INLINE float quick_atan2(float y, float x) {
+  constexpr float kTerms[] = {0.00764835393F, -0.0363604309F, 0.083126453F, -0.134478641F,
+                              0.198720403F,   -0.33325678F,   0.999999226F};
+  const float t = lesser(fabsf(x), fabsf(y)) * quick_reciprocal(greater(fabsf(x), fabsf(y)));
+  float angle = 0;
+  SPECTRAL_UNROLL
+  for (const float term : kTerms) angle = angle * (t * t) + term;
+  angle *= t;
+  if (fabsf(y) > fabsf(x)) angle = static_cast<float>(kPi / 2) - angle;
+  return copysignf(x < 0 ? static_cast<float>(kPi) - angle : angle, y);
 }
 
 SPECTRAL_INLINE float not_a_number() { return __builtin_bit_cast(float, 0x7fc00000); }

@@ -83,6 +83,15 @@ std::shared_ptr<std::byte> Context::allocate_pinned(std::size_t bytes) {
   return own(static_cast<std::byte*>(data), driver().cuMemFreeHost);
 }
 
+bool Context::is_pinned(const void* data) const {
+  const Current current = make_current();
+  CUpointer_attribute which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  void* answer = &type;
+  check(driver().cuPointerGetAttributes(1, &which, &answer, address_of(data)), "looking up an address");
+  return type == CU_MEMORYTYPE_HOST;
+}
+
 std::shared_ptr<std::byte> Context::allocate_zeros(std::size_t bytes) {
   std::shared_ptr<std::byte> memory = allocate(bytes);
   const Current current = make_current();

@@ -25,6 +25,7 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   std::string name() const override;
   std::shared_ptr<std::byte> allocate(std::size_t bytes) override;
   std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) override;
+  bool is_pinned(const void* data) const override;
   std::shared_ptr<void> create_stream() override;
   void copy(const Transfer& transfer, void* stream) override;
   void synchronize(void* stream) override;

@@ -3,8 +3,9 @@
 #include <cufft.h>
 
 #include <memory>
+#include <optional>
 
-#include "cuda/context.h"
+#include "cuda/kernel.h"
 #include "steps/fft/bins.h"
 
 namespace spectral::cuda {
@@ -18,7 +19,19 @@ class CufftBatch {
   void run(Byte* in, Byte* out, void* stream) const;
 
  private:
-  bool iq_;
+  // cuFFT carries two real lines of odd length as one complex line, so that a row's NaN or loudness would spoil its
+  // neighbour. Such lines get a complex transform each.
+  struct OddLines {
+    Kernel widen;
+    Kernel keep_half;
+    std::shared_ptr<std::byte> wide;
+    int count;
+  };
+
+  void transform(Byte* in, Byte* out) const;
+
+  bool complex_;
+  std::optional<OddLines> odd_;
   std::shared_ptr<std::byte> work_area_;
   std::shared_ptr<cufftHandle> plan_;
 };

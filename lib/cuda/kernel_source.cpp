@@ -106,6 +106,13 @@ KernelSource gather_source(const LoadPiece& load, Int64 row_bytes) {
        .body = text("gather<", load.type, ", ", each, ">(source, launch)")});
 }
 
+KernelSource odd_lines_source(std::string_view function, int width, int values) {
+  return with_text({.threads = kPlainBlock, .threads_per_row = values},
+                   {.headers = {"cuda/odd_lines.cuh"},
+                    .source_type = "const Byte*",
+                    .body = text(function, "<", width, ">(source, launch)")});
+}
+
 KernelSource lone_step_source(const StepPiece& step) {
   const KernelSource kernel =
       step.team ? for_teams(*step.team) : KernelSource{.threads = kPlainBlock, .threads_per_row = step.threads_per_row};

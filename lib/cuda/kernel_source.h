@@ -84,6 +84,8 @@ std::optional<FusedSource> fused_source(const Program& program);
 KernelSource means_source(const LoadPiece& load, Int64 row_bytes);
 KernelSource gather_source(const LoadPiece& load, Int64 row_bytes);
 KernelSource lone_step_source(const StepPiece& step);
+// `function` of odd_lines.cuh, which writes `values` values for each line of `width` samples.
+KernelSource odd_lines_source(std::string_view function, int width, int values);
 
 // A team that reads through a row of `length` values in global memory.
 TeamShape reading_team(Int64 length);

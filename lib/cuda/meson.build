@@ -40,11 +40,12 @@ embed = find_program('embed.py')
 kernel_headers = custom_target('kernel_headers.cpp',
   input: files(
     '../include/spectral/choices.h', '../core/portable.h',
-    'fused.cuh', 'gather.cuh', 'held.cuh', 'launch.h', 'team.cuh',
+    'fused.cuh', 'gather.cuh', 'held.cuh', 'launch.h', 'odd_lines.cuh', 'team.cuh',
     '../steps/fft/bins.cuh', '../steps/fft/bins.h', '../steps/fft/butterflies.cuh', '../steps/fft/butterflies.inc',
     '../steps/fft/row_fft.cuh', '../steps/fft/row_passes.h', '../steps/fft/tile_fft.cuh',
     '../steps/frames/load.cuh', '../steps/frames/samples.h',
-    '../steps/peaks/peaks.cuh', '../steps/peaks/rules.h',
+    '../steps/peaks/peaks.cuh', '../steps/peaks/ranking.cuh', '../steps/peaks/rules.h',
+    '../steps/peaks/search_global.cuh', '../steps/peaks/search_shared.cuh',
     '../steps/tiles/load.cuh', '../steps/tiles/pixels.h'),
   output: 'kernel_headers.cpp',
   command: [embed, '@OUTPUT@', meson.current_source_dir() / '..', '@INPUT@'])

@@ -87,7 +87,7 @@ TEST_P(Transform, ABandKeepsTheBinsOnItsEdges) {
 // Some FFTs carry two real rows as one complex row, so that one row's NaN or loudness spoils its neighbour.
 TEST_P(Transform, ABadRowStaysBadAndSpoilsNoOther) {
   int turn = 0;
-  for (const int size : {20, 33, 45, 143, 1024, 1102, 4099, 19683}) {
+  for (const int size : {20, 22, 33, 45, 143, 286, 1024, 1102, 4099, 8198, 19683, 40000}) {
     const Frames frames{.frame_size = size, .overlap = 0, .center = false};
     const std::vector<Step> steps{Fft{.output = static_cast<Output>(turn++ % 5)}};
     Channels signal = noise(random_, 1, 8 * size);

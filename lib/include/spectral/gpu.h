@@ -36,6 +36,8 @@ class SPECTRAL_API Gpu {
   virtual std::string name() const = 0;
   virtual std::shared_ptr<std::byte> allocate(std::size_t bytes) = 0;
   virtual std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) = 0;
+  // Whether host memory is pinned, by anyone.
+  virtual bool is_pinned(const void* data) const = 0;
   // A CUstream that does not wait for the default stream.
   virtual std::shared_ptr<void> create_stream() = 0;
   virtual void copy(const Transfer& transfer, void* stream) = 0;

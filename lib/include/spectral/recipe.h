@@ -16,6 +16,8 @@ struct Signal {
   int channels = 1;
   int rate = 1;
   bool planar = false;
+
+  bool operator==(const Signal&) const = default;
 };
 
 // Overlapped, windowed and zero-padded frames of a signal.
@@ -35,6 +37,8 @@ struct Frames {
   bool iq = false;
   double center_frequency = 0;
   bool remove_mean = false;
+
+  bool operator==(const Frames&) const = default;
 };
 
 // A component's value is `bits` bits of a word, from bit `shift` up. All ones is full scale.

@@ -11,9 +11,11 @@ struct BinStep {
   static constexpr bool kWritesOutput = false;
   static constexpr int kLength = row_bins(Shape);
 
+  using Value = decltype(bin_of<Shape.output>());
+
   BinValues values;
 
-  SPECTRAL_INLINE auto convert(Complex<float> bin, int position) const {
+  SPECTRAL_INLINE Value convert(Complex<float> bin, int position) const {
     if constexpr (Shape.scaled) {
       const float gain =
           Shape.one_sided && is_self_conjugate(Shape, position) ? values.self_conjugate_gain : values.gain;
@@ -41,7 +43,7 @@ struct BinStep {
 
   template <class Whole>
   SPECTRAL_INLINE auto apply(const Held<Complex<float>, Whole>& spectrum) const {
-    Held<decltype(convert({}, 0)), Map<Whole>> held{{spectrum.map}};
+    Held<Value, Map<Whole>> held{{spectrum.map}};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Whole::kSlots; ++slot)
       held.values[slot] = convert(spectrum.values[slot], held.map.position(slot));
@@ -57,7 +59,7 @@ struct BinStep {
     const auto* spectrum =
         reinterpret_cast<const Complex<float>*>(spectra) + Int64{row} * spectrum_bins(Shape.transform);
     const auto value = convert(spectrum[transform_index(Shape, position)], position);
-    reinterpret_cast<decltype(convert({}, 0))*>(launch.output)[thread] = value;
+    reinterpret_cast<Value*>(launch.output)[thread] = value;
   }
 };
 

@@ -65,7 +65,7 @@ constexpr bool is_self_conjugate(const BinShape& shape, int position) {
   const int index = position + shape.first;
   const int middle = transform.height % 2 == 0 ? transform.height / 2 * spectrum_width(transform) : 0;
   const int last = transform.width % 2 == 0 ? transform.width / 2 : 0;
-  return !transform.iq && (index == 0 || index == last || index == middle || index == middle + last);
+  return !transform.iq && ((index == 0) | (index == last) | (index == middle) | (index == middle + last));
 }
 
 #ifndef __CUDACC_RTC__
@@ -80,6 +80,16 @@ void for_self_conjugates(const BinShape& shape, const Visit& visit) {
   }
 }
 #endif
+
+// Its type is that of one bin in `Unit`.
+template <Output Unit>
+constexpr auto bin_of() {
+  if constexpr (Unit == Output::complex) {
+    return Complex<float>{};
+  } else {
+    return float{};
+  }
+}
 
 // A scaled bin in a real unit. What is not finite stays so.
 SPECTRAL_INLINE float in_unit(Output output, float re, float im, float min_db) {

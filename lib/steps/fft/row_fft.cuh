@@ -6,13 +6,7 @@
 #include "steps/fft/row_passes.h"
 
 #ifndef TUNE_LOW
-#define TUNE_LOW 64
-#endif
-#ifndef TUNE_SHUFFLE
-#define TUNE_SHUFFLE 1
-#endif
-#ifndef TUNE_ROOTS
-#define TUNE_ROOTS 0
+#define TUNE_LOW 8
 #endif
 namespace spectral {
 
@@ -162,19 +156,14 @@ class RowFft {
 
   static SPECTRAL_INLINE auto split(const Threads& team, const Point (&points)[Last::kCount], const Point* half_roots) {
     constexpr int kRadix = Last::kRadix;
-    // With one butterfly a lane, all of a lane's mirror images lie in one other lane.
-    constexpr bool kShuffles = TUNE_SHUFFLE && Threads::kInWarp && Last::kButterflies == kLanes;
-    if constexpr (!kShuffles) {
-      team.sync();
-      SPECTRAL_UNROLL
-      for (int slot = 0; slot < Last::kCount; ++slot) {
-        const int first = Last::first(slot);
-        if (team.lane_in(kPoints / 2 - first, Last::lanes(slot))) team.scratch[first + team.lane] = points[slot];
-      }
-      if (team.lane == 0) team.scratch[kPoints] = points[0];
-      team.sync();
+    team.sync();
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Last::kCount; ++slot) {
+      const int first = Last::first(slot);
+      if (team.lane_in(kPoints / 2 - first, Last::lanes(slot))) team.scratch[first + team.lane] = points[slot];
     }
-    constexpr Roots<2 * kRadix> turns;
+    if (team.lane == 0) team.scratch[kPoints] = points[0];
+    team.sync();
     Held<Point, SplitMap> held{{team}};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < SplitMap::kSlots; slot += 2) {
@@ -186,20 +175,8 @@ class RowFft {
         continue;
       }
       const int k = held.map.has(slot) ? held.map.position(slot) : 0;
-      Point high;
-      if constexpr (kShuffles) {
-        const Point sent = team.lane == 0 ? points[(kRadix - input) % kRadix] : points[kRadix - 1 - input];
-        const int mirror = team.lane == 0 ? 0 : kLanes - team.lane;
-        high = {team.from_lane(sent.re, mirror), team.from_lane(sent.im, mirror)};
-      } else {
-        high = team.scratch[kPoints - k];
-      }
-#if TUNE_ROOTS
-      const Point root = table_entry(half_roots + butterfly<Last>(team, source));
-      split_real(low, high, input == 0 ? root : root * turns.at[input]);
-#else
+      Point high = team.scratch[kPoints - k];
       split_real(low, high, table_entry(half_roots + k));
-#endif
       held.values[slot] = low;
       held.values[slot + 1] = high;
     }

@@ -1,5 +1,5 @@
-// The peak search on the CPU. Only bins above a floor are looked at, and the floor is lowered until nothing under it
-// could outrank the peaks that were found.
+// The peak search on the CPU. One vectorised pass gives each local maximum an upper bound. Only those with a bound
+// above a floor are looked at, and the floor is lowered until nothing under it could outrank the peaks that were found.
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -22,14 +22,102 @@ struct PowerRow {
   const float* bins;
 
   float power(int position) const { return powers[position]; }
-  float phase(std::ptrdiff_t position) const { return std::atan2(bins[2 * position + 1], bins[2 * position]); }
+  float phase(std::ptrdiff_t position) const { return quick_atan2(bins[2 * position + 1], bins[2 * position]); }
 };
 
 using Rules = PeakRules<PowerRow>;
 
+// A row's powers with a rim of their neighbours around them, and the bounds that follow.
+class Bounds {
+ public:
+  explicit Bounds(const PeakShape& shape)
+      : width_(shape.bins.width),
+        height_(shape.bins.transform.height),
+        pitch_(width_ + 2),
+        down_(shape.dimensions == 2 ? pitch_ : 0),
+        cells_(pitch_ * height_ - 2),
+        rimmed_(cells_ + 2 * down_ + 2),
+        bounds_(cells_),
+        counts_(cells_) {
+    const PeakValues values;
+    const PowerRow row{};
+    const Rules rules{shape, values, row};
+    const int rim = shape.dimensions - 1;
+    for (int y = -rim; y < height_ + rim; ++y) {
+      for (int x = -1; x <= width_; ++x) {
+        const int near_x = std::clamp(x, 0, width_ - 1);
+        const int near_y = std::clamp(y, 0, height_ - 1);
+        const bool inside = x == near_x && y == near_y;
+        if (inside && !rules.is_mirror_image(x, y)) {
+          counts_.get()[y * pitch_ + x] = 1;
+        } else if (const int from = rules.neighbour(near_x, near_y, x - near_x, y - near_y); from >= 0) {
+          copies_.emplace_back(y * pitch_ + x, from);
+        }
+      }
+    }
+  }
+
+  int cells() const { return cells_; }
+  const float* get() const { return bounds_.get(); }
+  int position(int cell) const { return cell - cell / pitch_ * 2; }
+
+  // Returns the highest bound, or NaN if a power is not finite.
+  float compute(const float* powers, bool ignores_dc) const {
+    float* const map = rimmed_.get() + down_ + 1;
+    for (std::ptrdiff_t y = 0; y < height_; ++y) {
+      for (int x = 0; x < width_; x += kLanes) store(load(powers + y * width_ + x), map + y * pitch_ + x);
+    }
+    map[width_] = 0;
+    for (const auto& [cell, from] : copies_) map[cell] = powers[from];
+    counts_.get()[0] = ignores_dc ? 0 : 1;
+    return down_ == 0 ? scan<false>(map) : scan<true>(map);
+  }
+
+ private:
+  template <bool Planar>
+  float scan(const float* map) const {
+    constexpr hn::RebindToSigned<Tag> kInts;
+    const auto bits = [&](Real value) HWY_ATTR { return hn::BitCast(kInts, value); };
+    const auto most = bits(splat(kMaxPower));
+    const std::ptrdiff_t down = down_;
+    const float* const counts = counts_.get();
+    float* const bounds = bounds_.get();
+    Real highest = splat(0);
+    Real zero_or_nan = splat(map[0] * 0);
+    for (int at = 0, end = cells_; at < end; at += kLanes) {
+      const float* const cell = map + at;
+      const Real power = hn::IfThenElseZero(load(counts + at) > splat(0), load(cell));
+      Real around = hn::Max(load(cell - 1), load(cell + 1));
+      auto rise = hn::ShiftRight<3>(hn::Abs(bits(load(cell - 1)) - bits(load(cell + 1))));
+      if constexpr (Planar) {
+        for (const float* line : {cell - down, cell + down})
+          around = hn::Max(hn::Max(around, load(line)), hn::Max(load(line - 1), load(line + 1)));
+        rise = rise + hn::ShiftRight<3>(hn::Abs(bits(load(cell - down)) - bits(load(cell + down))));
+      }
+      // As rise_bound(), and held under infinity.
+      const auto bound = bits(power) + hn::Min(rise + hn::Set(kInts, kRiseSlack), most - bits(power));
+      const Real kept = hn::IfThenElseZero(hn::And(power >= around, power > splat(0)), hn::BitCast(Tag{}, bound));
+      store(kept, bounds + at);
+      highest = hn::Max(highest, kept);
+      zero_or_nan = mul_add(power, splat(0), zero_or_nan);
+    }
+    return hn::GetLane(hn::MaxOfLanes(Tag{}, highest)) + hn::GetLane(hn::SumOfLanes(Tag{}, zero_or_nan));
+  }
+
+  int width_;
+  int height_;
+  int pitch_;
+  int down_;   // From a cell to the one below, in 2-D.
+  int cells_;  // From the first bin to the last.
+  Floats rimmed_;
+  Floats bounds_;
+  Floats counts_;                            // 1 for a cell that can be a peak.
+  std::vector<std::pair<int, int>> copies_;  // A cell of the rim, and the position that it repeats.
+};
+
 class PeakKernel final : public Kernel {
  public:
-  explicit PeakKernel(const PeakShape& shape) : bins_(row_bins(shape.bins)), storage_(bins_ + kMaxLanes) {
+  explicit PeakKernel(const PeakShape& shape) : bins_(row_bins(shape.bins)), powers_(bins_), bounds_(shape) {
     found_.reserve(bins_ / 2 + 1);
     taken_.reserve(shape.max_peaks);
   }
@@ -37,7 +125,7 @@ class PeakKernel final : public Kernel {
   void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) override {
     const auto& [shape, values] = std::get<PeakStage>(stage);
     for (int index = 0; index < count; ++index) {
-      const PowerRow row{powers(), in[index]};
+      const PowerRow row{powers_.get(), in[index]};
       const Rules rules{shape, values, row};
       taken_.clear();
       compute_powers(shape.bins, values, in[index]);
@@ -48,11 +136,8 @@ class PeakKernel final : public Kernel {
   }
 
  private:
-  // With zeros before and after, so that a bin's neighbours along x can be loaded as vectors.
-  float* powers() const { return storage_.get() + kMaxLanes; }
-
   void compute_powers(const BinShape& shape, const PeakValues& values, const float* bins) const {
-    float* const to = powers();
+    float* const to = powers_.get();
     if (shape.output == Output::complex) {
       map_vectors<2, 1>(bins, to, bins_, [](const float* from, float* power) HWY_ATTR {
         const Complex<Real> value = load_interleaved(from);
@@ -75,32 +160,18 @@ class PeakKernel final : public Kernel {
     });
   }
 
-  // The highest power from `first` on, or NaN if any is not finite.
-  float highest_power(int first) const {
-    const float* const from = powers();
-    Real highest = splat(0);
-    Real zero_or_nan = splat(from[0] * 0);
-    for (int at = first; at < bins_; at += kLanes) {
-      highest = hn::Max(highest, load(from + at));
-      zero_or_nan = mul_add(load(from + at), splat(0), zero_or_nan);
-    }
-    return hn::GetLane(hn::MaxOfLanes(Tag{}, highest)) + hn::GetLane(hn::SumOfLanes(Tag{}, zero_or_nan));
-  }
-
   void search(const Rules& rules) {
-    const float share = rules.values.least_share;
-    const float lowest = rules.values.threshold_power * share;
-    const float highest = highest_power(rules.is_ignored_dc(0) ? 1 : 0);
+    const float lowest = rules.values.threshold_power;
+    const float highest = bounds_.compute(powers_.get(), rules.is_ignored_dc(0));
     if (!(highest >= lowest)) return;
     found_.clear();
     std::size_t next = 0;
     float ceiling = std::numeric_limits<float>::infinity();
-    for (float floor = std::max(highest * share, lowest);; floor = std::max(floor / 8, lowest)) {
+    for (float floor = std::max(highest * 0.9F, lowest);;) {
       collect(rules, floor, ceiling);
-      ceiling = floor;
       std::sort(found_.begin() + static_cast<std::ptrdiff_t>(next), found_.end(),
                 [](const Candidate& a, const Candidate& b) { return a.outranks(b); });
-      for (; next < found_.size() && (floor == lowest || found_[next].power * share >= floor); ++next) {
+      for (; next < found_.size() && found_[next].power >= floor; ++next) {
         const int position = found_[next].position;
         const auto is_close = [&](const Candidate& other) { return rules.are_too_close(position, other.position); };
         if (std::ranges::any_of(taken_, is_close) || !rules.is_prominent(position)) continue;
@@ -108,23 +179,23 @@ class PeakKernel final : public Kernel {
         if (static_cast<int>(taken_.size()) == rules.shape.max_peaks) return;
       }
       if (floor == lowest) return;
+      ceiling = floor;
+      const bool needs_one = next < found_.size() && std::ssize(taken_) + 1 == rules.shape.max_peaks;
+      floor = std::max({floor / 4, lowest, needs_one ? found_[next].power : 0});
     }
   }
 
-  // Adds the peaks whose bins have a power in [floor, ceiling).
+  // Adds the peaks whose bounds lie in [floor, ceiling).
   void collect(const Rules& rules, float floor, float ceiling) {
-    const float* const from = powers();
-    const int width = rules.width();
-    for (int at = 0; at < bins_; at += kLanes) {
-      const Real power = load(from + at);
-      const auto in_range = hn::And(power >= splat(floor), power < splat(ceiling));
+    const float* const bounds = bounds_.get();
+    for (int at = 0, end = bounds_.cells(); at < end; at += kLanes) {
+      const Real bound = load(bounds + at);
+      const auto in_range = hn::And(bound >= splat(floor), bound < splat(ceiling));
       if (hn::AllFalse(Tag{}, in_range)) continue;
       std::uint8_t bits[8] = {};
       hn::StoreMaskBits(Tag{}, in_range, bits);
       for (unsigned lanes = bits[0] | bits[1] << 8U; lanes != 0; lanes &= lanes - 1) {
-        const int position = at + __builtin_ctz(lanes);
-        const bool on_slope = from[position] < std::max(from[position - 1], from[position + 1]);
-        if (on_slope && position % width != 0 && (position + 1) % width != 0) continue;
+        const int position = bounds_.position(at + __builtin_ctz(lanes));
         if (!rules.is_near_band(position)) continue;
         const Candidate peak = rules.candidate(position);
         if (peak.power > 0) found_.push_back(peak);
@@ -133,7 +204,8 @@ class PeakKernel final : public Kernel {
   }
 
   int bins_;
-  Floats storage_;
+  Floats powers_;
+  Bounds bounds_;
   std::vector<Candidate> found_;
   std::vector<Candidate> taken_;
 };

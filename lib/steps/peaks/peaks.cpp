@@ -48,6 +48,10 @@ PeakStage peak_stage(const Peaks& peaks, const Layout& input) {
   const double self_conjugate_gain = bins.values.gain / bins.values.self_conjugate_gain;
   const double hz_per_bin = input.dimensions == 1 ? static_cast<double>(input.rate) / input.x.fft_size : 1;
   const bool interpolate = peaks.interpolation == Interpolation::parabolic;
+  const auto band_edge = [&](double frequency) {
+    return saturated(input.dimensions == 1 ? (frequency - input.center_frequency) / hz_per_bin
+                                           : frequency * std::abs(frequency));
+  };
   return {{.bins = bins.shape,
            .dimensions = input.dimensions,
            .center_x = input.x.offset + input.x.size / 2,
@@ -58,12 +62,11 @@ PeakStage peak_stage(const Peaks& peaks, const Layout& input) {
            .level_offset_db = static_cast<float>(level_offset_db),
            // Far enough above the denormal numbers that a share of it is none.
            .threshold_power = saturated(db_to_power(peaks.threshold - level_offset_db), 1e-36),
-           .min_frequency = saturated((peaks.min_frequency - input.center_frequency) / hz_per_bin),
-           .max_frequency = saturated((peaks.max_frequency - input.center_frequency) / hz_per_bin),
+           .min_frequency = band_edge(peaks.min_frequency),
+           .max_frequency = band_edge(peaks.max_frequency),
            .hz_per_bin = static_cast<float>(hz_per_bin),
            .prominence_ratio = static_cast<float>(db_to_power(-peaks.prominence)),
            .least_share = static_cast<float>(db_to_power(interpolate ? -kMaxRiseDb * input.dimensions : 0)),
-           .banded = std::isfinite(peaks.min_frequency) || std::isfinite(peaks.max_frequency),
            .min_distance = peaks.min_distance,
            .interpolate = interpolate,
            .ignore_dc = peaks.ignore_dc}};

@@ -15,7 +15,7 @@ struct PeakShape {
   bool operator==(const PeakShape&) const = default;
 };
 
-// Powers are in the input's scaling. Frequencies are in bins in 1-D, and in cycles a pixel in 2-D.
+// Powers are in the input's scaling. Frequencies are in bins in 1-D, and the squares of cycles a pixel in 2-D.
 struct PeakValues {
   float self_conjugate_power = 1;  // Undoes the scaling that those bins alone have.
   float min_db = 0;
@@ -26,11 +26,18 @@ struct PeakValues {
   float hz_per_bin = 1;
   float prominence_ratio = 1;  // How far the power must dip on both sides; 1 asks nothing.
   float least_share = 1;       // A peak's bin has at least this share of its interpolated power.
-  int banded = 0;              // Whether the band leaves anything out.
   int min_distance = 1;
   int interpolate = 0;
   int ignore_dc = 0;
 };
+
+constexpr float kMaxPower = 3.4e38F;  // A row with more, or with NaN, has no peaks.
+
+// The bits of a float are nearly its logarithm, and a parabola's top lies above its middle point by at most an eighth
+// of the difference of the other two. So given the bits of a peak's power, and those differences summed over the axes,
+// the bits of its interpolated power are at most this plus kRiseSlack.
+constexpr unsigned rise_bound(unsigned power, unsigned spread) { return power + (spread >> 3); }
+constexpr unsigned kRiseSlack = 1U << 20;
 
 // No two neighbours are both peaks.
 constexpr int most_peaks(const PeakShape& shape) { return lesser(shape.max_peaks, row_bins(shape.bins) / 2 + 1); }
@@ -55,7 +62,7 @@ struct Candidate {
   bool mirrored = false;
 
   SPECTRAL_INLINE bool outranks(const Candidate& other) const {
-    return power > other.power || (power == other.power && position < other.position);
+    return (power > other.power) | ((power == other.power) & (power > 0) & (position < other.position));
   }
 };
 
@@ -79,64 +86,67 @@ struct PeakRules {
   }
 
   SPECTRAL_INLINE bool is_ignored_dc(int position) const {
-    return !iq() && shape.bins.first == 0 && position == 0 && values.ignore_dc != 0;
+    return !iq() && shape.bins.first == 0 && (position == 0) & (values.ignore_dc != 0);
   }
 
   // The position of the bin next to column x and row y of the periodic spectrum, or -1 if the row does not keep it.
+  // Here and below, & and | spare the GPU branches.
   SPECTRAL_INLINE int neighbour(int x, int y, int dx, int dy) const {
     x += dx + shape.bins.first;
-    y += dy;
-    x = x < 0 ? x + period() : x >= period() ? x - period() : x;
-    y = y < 0 ? y + height() : y >= height() ? y - height() : y;
-    if (!iq() && (2 * x > period() || is_mirror_image(x, y))) {
-      x = x == 0 ? 0 : period() - x;
-      y = y == 0 ? 0 : height() - y;
-    }
-    x -= shape.bins.first;
-    return x >= 0 && x < width() ? y * width() + x : -1;
+    x = dx < 0 && x < 0 ? period() - 1 : dx > 0 && x == period() ? 0 : x;
+    y = dy < 0 && y == 0 ? height() - 1 : dy > 0 && y == height() - 1 ? 0 : y + dy;
+    const bool is_beyond = dx != 0 && !iq() && 2 * x > period();
+    x = (is_beyond ? period() - x : x) - shape.bins.first;
+    if (shape.dimensions == 1)
+      return width() == spectrum_width(shape.bins.transform) || (x >= 0 && x < width()) ? x : -1;
+    return ((is_beyond & (y != 0)) | is_mirror_image(x, y) ? height() - y : y) * width() + x;
   }
 
   // Columns 0 and Nyquist hold both bins of each mirror pair. This is the one that does not count.
-  SPECTRAL_INLINE bool is_mirror_image(int x, int y) const { return 2 * y > height() && (x == 0 || 2 * x == period()); }
+  SPECTRAL_INLINE bool is_mirror_image(int x, int y) const {
+    return (2 * y > height()) & ((x == 0) | (2 * x == period()));
+  }
 
   // The peak at `position`, if there is one that passes the threshold and the band.
   SPECTRAL_INLINE Candidate candidate(int position) const {
-    const int y = shape.dimensions == 2 ? position / width() : 0;
+    const int y = shape.dimensions == 2 ? static_cast<int>(static_cast<unsigned>(position) / width()) : 0;
     const int x = position - y * width();
     const float power = row.power(position);
+    const bool is_cut = width() != spectrum_width(shape.bins.transform);
+    // Only in such spectra can a bin be its own earlier neighbour.
+    const bool meets_itself = period() <= 2 || (shape.dimensions == 2 && (height() <= 2 || height() % 2 == 1));
     float around[3][3] = {};
-    bool is_peak = !is_ignored_dc(position) && !is_mirror_image(x, y);
+    bool is_peak = !is_ignored_dc(position) & !is_mirror_image(x, y);
     SPECTRAL_UNROLL
     for (int index = 0; index < 9; ++index) {
       const int dx = index % 3 - 1;
       const int dy = index / 3 - 1;
       if (index == 4 || (dy != 0 && shape.dimensions == 1)) continue;
       const int other = neighbour(x, y, dx, dy);
-      if (other < 0) return {};
+      if (is_cut && other < 0) return {};
       const float beside = around[dy + 1][dx + 1] = row.power(other);
-      is_peak = is_peak && (index < 4 && other != position ? power > beside : power >= beside);
+      is_peak &= index < 4 ? (power > beside) | (meets_itself & (other == position)) : power >= beside;
     }
-    if (!is_peak) return {};
 
     Candidate peak{power, position, static_cast<float>(x + lowest_frequency(shape.bins)), static_cast<float>(y)};
-    if (values.interpolate != 0) {
-      float octaves = fit_parabola(around[1][0], power, around[1][2], peak.x);
-      if (shape.dimensions == 2) octaves += fit_parabola(around[0][1], power, around[2][1], peak.y);
-      peak.power *= exp2f(octaves);
-    }
-    if (is_self_conjugate(shape.bins, position)) peak.power *= 0.25F;
+    const float inverse = quick_reciprocal(power);
+    float octaves = fit_parabola(around[1][0] * inverse, around[1][2] * inverse, peak.x);
+    if (shape.dimensions == 2) octaves += fit_parabola(around[0][1] * inverse, around[2][1] * inverse, peak.y);
+    peak.power *= quick_exp2(octaves) * (is_self_conjugate(shape.bins, position) ? 0.25F : 1);
     const float frequency = fold(peak);
-    if (peak.power < values.threshold_power || frequency < values.min_frequency || frequency > values.max_frequency)
-      return {};
+    is_peak &= (peak.power >= values.threshold_power) & (frequency >= values.min_frequency) &
+               (frequency <= values.max_frequency);
+    if (!is_peak) peak.power = 0;
     return peak;
   }
 
-  // Moves `place` to the top of the parabola through three log powers, and returns the rise in octaves.
-  static SPECTRAL_INLINE float fit_parabola(float before, float peak, float after, float& place) {
-    const float left = quick_log2(greater(quick_divide(before, peak), 0.01F));
-    const float right = quick_log2(greater(quick_divide(after, peak), 0.01F));
-    if (!(left + right < 0)) return 0;
-    const float offset = lesser(greater(0.5F * quick_divide(left - right, left + right), -0.5F), 0.5F);
+  // Moves `place` to the top of the parabola through the logarithms of `before`, 1 and `after`, and returns the rise in
+  // octaves.
+  SPECTRAL_INLINE float fit_parabola(float before, float after, float& place) const {
+    const float left = quick_log2(clamp(before, 0.01F, 1));
+    const float right = quick_log2(clamp(after, 0.01F, 1));
+    const float ratio = (left - right) * quick_reciprocal(lesser(left + right, -1e-20F));
+    const float offset = clamp(ratio, -1, 1) * (values.interpolate != 0 ? 0.5F : 0);
     place += offset;
     return -0.25F * (left - right) * offset;
   }
@@ -151,11 +161,12 @@ struct PeakRules {
     if (2 * peak.x > size) peak.x -= size;
     peak.mirrored = peak.x < 0;
     const auto rows = static_cast<float>(height());
-    if (peak.mirrored) peak.x = -peak.x, peak.y = rows - peak.y;
+    peak.x = fabsf(peak.x);
+    if (peak.mirrored) peak.y = rows - peak.y;
     if (2 * peak.y >= rows) peak.y -= rows;
     peak.x *= 1 / size;
     peak.y *= 1 / rows;
-    return sqrtf(peak.x * peak.x + peak.y * peak.y);
+    return peak.x * peak.x + peak.y * peak.y;
   }
 
   // SciPy's prominence, as a test: on each side the spectrum dips far enough before it rises above the peak or ends.
@@ -199,7 +210,7 @@ struct PeakRules {
     slot[1] = peak.y;
     slot[2] = kDbPerOctave * quick_log2(peak.power) + values.level_offset_db;
     if (shape.bins.output != Output::complex) return;
-    const int y = position / width();
+    const int y = shape.dimensions == 2 ? static_cast<int>(static_cast<unsigned>(position) / width()) : 0;
     float turns = row.phase(position) * static_cast<float>(0.5 / kPi);
     turns += turns_at(transform_index(shape.bins, position - y * width()), shape.center_x, period());
     if (shape.dimensions == 2) turns += turns_at(y, shape.center_y, height());
@@ -209,7 +220,7 @@ struct PeakRules {
 
   // How far bin `k` of a DFT of length `size` has turned at sample `n`, less whole turns.
   static SPECTRAL_INLINE float turns_at(int k, int n, int size) {
-    const Int64 steps = size <= 0x8000 ? k * n % size : Int64{k} * n % size;
+    const unsigned steps = size <= 0x8000 ? static_cast<unsigned>(k * n) % size : Int64{k} * n % size;
     return static_cast<float>(steps) * (1 / static_cast<float>(size));
   }
 };

@@ -1,0 +1,76 @@
+// The peak search in a row of any length in global memory. Lanes look only at bins above a floor, which starts just
+// under the highest bin and is lowered while anything under it could still win.
+#pragma once
+
+#include "steps/peaks/ranking.cuh"
+
+namespace spectral {
+
+// A lane's share of a row: every kLanes-th bin, with zero for the power of one that cannot be a peak.
+template <class Ranks>
+struct GlobalShare {
+  static constexpr int kBins = row_bins(Ranks::kShape.bins);
+  static constexpr int kLanes = Ranks::kLanes;
+  Ranks& ranking;
+
+  SPECTRAL_INLINE float power(int position) const {
+    const float value = ranking.row.power(position);
+    return ranking.rules().is_ignored_dc(position) || !ranking.rules().is_near_band(position) ? value * 0 : value;
+  }
+
+  // The team's highest power whose bits are under `ceiling`.
+  SPECTRAL_INLINE float highest_under(Bits64 ceiling) const {
+    unsigned top = 0;
+#pragma unroll 8
+    for (int position = ranking.team.lane; position < kBins; position += kLanes) {
+      const unsigned bits = __float_as_uint(power(position));
+      top = bits < ceiling ? greater(top, bits) : top;
+    }
+    return ranking.highest(__uint_as_float(top));
+  }
+
+  // Gathers bits first, so that the lanes look at their few candidates at the same time.
+  SPECTRAL_INLINE void consider_from(float floor) const {
+    for (int first = ranking.team.lane; first < kBins; first += 16 * kLanes) {
+      unsigned bits = 0;
+      SPECTRAL_UNROLL
+      for (int index = 0; index < 16; ++index) {
+        const int position = first + index * kLanes;
+        bits |= (position < kBins) & (power(lesser(position, kBins - 1)) >= floor) ? 1U << index : 0;
+      }
+      for (; bits != 0; bits &= bits - 1) ranking.consider(first + (__ffs(bits) - 1) * kLanes);
+    }
+  }
+};
+
+template <class Ranks>
+SPECTRAL_INLINE void search_global(Ranks& ranking) {
+  const GlobalShare<Ranks> share{ranking};
+  const float least_share = ranking.row.values.least_share;
+  const float lowest = ranking.row.values.threshold_power * least_share;
+  const float top = share.highest_under(~Bits64{0});
+  bool searching = top >= lowest && top <= kMaxPower;
+  float floor = greater(top * least_share, lowest);
+  bool stale = searching;  // Whether this lane must look for its offer again.
+  while (ranking.team.any(searching)) {
+    if (stale) {
+      ranking.offer = {};
+      share.consider_from(floor);
+    }
+    const float best = ranking.highest(ranking.offer.power);
+    const bool unsure = searching && floor > lowest && best * least_share < floor;
+    float lower = best;
+    if (ranking.team.any(unsure && best == 0)) {
+      const float under = share.highest_under(__float_as_uint(floor));
+      if (best == 0) lower = lesser(under, floor / 4);
+    }
+    if (unsure) floor = greater(lower * least_share, lowest);
+    const bool takes = searching && !unsure && best > 0;
+    const bool ruled_out = ranking.take(takes, best);
+    searching = unsure || (takes && ranking.found < Ranks::kMost);
+    stale = searching && (unsure || ruled_out);
+  }
+  ranking.clear_unused();
+}
+
+}  // namespace spectral
