@@ -18,4 +18,4 @@ cuda_summary = 'no: without a CUDA toolkit (12 or later), only the CPU back end 
 if have_cuda
   cuda_summary = 'yes, with @0@ cuFFT'.format(static_cufft ? 'static' : 'shared')
 endif
-summary({'CPU': 'yes', 'CUDA': cuda_summary}, section: 'Back ends')
+summary({'CPU': 'yes', 'CUDA': cuda_summary, 'Video in CUDA memory': have_gst_cuda ? 'yes' : 'no'}, section: 'Back ends')

@@ -40,4 +40,4 @@ if have_cuda
 endif
 
 spectral_dep = declare_dependency(link_with: spectral, include_directories: public_include)
-install_subdir('include/spectral', install_dir: get_option('includedir'))
+install_subdir('include/spectral', exclude_files: 'require.h', install_dir: get_option('includedir'))

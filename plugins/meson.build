@@ -1,0 +1,32 @@
+gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
+gst_audio_dep = dependency('gstreamer-audio-1.0', include_type: 'system')
+gst_video_dep = dependency('gstreamer-video-1.0', include_type: 'system')
+plugin_deps = [spectral_dep, gst_dep, gst_audio_dep, gst_video_dep]
+plugin_args = ['-DVERSION="@0@"'.format(meson.project_version()), '-DPACKAGE="@0@"'.format(meson.project_name())]
+
+have_gst_cuda = false
+if have_cuda
+  gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.22', include_type: 'system', required: get_option('cuda-memory'))
+  have_gst_cuda = gst_cuda_dep.found()
+endif
+if have_gst_cuda
+  plugin_deps += [gst_cuda_dep, cuda_headers]
+  plugin_args += '-DSPECTRAL_GST_CUDA'
+endif
+
+plugin = shared_module('gstcudaspectral',
+  'cudafft.cpp', 'cudaframer.cpp', 'cudapeak.cpp', 'cudatile2d.cpp', 'npyenc.cpp', 'peakenc.cpp', 'plugin.cpp',
+  'audio/audio_format.cpp', 'audio/byte_history.cpp', 'audio/cutter.cpp', 'audio/timeline.cpp',
+  'common/blocks.cpp', 'common/computing.cpp', 'common/element.cpp', 'common/errors.cpp', 'common/executor.cpp',
+  'common/frame_times.cpp', 'common/head_element.cpp', 'common/layout_caps.cpp', 'common/memory.cpp',
+  'common/peak_messages.cpp', 'common/peak_table.cpp', 'common/pinned.cpp', 'common/properties.cpp',
+  'common/registration.cpp', 'common/stager.cpp', 'common/step_element.cpp', 'common/wish.cpp',
+  'video/cuda_memory.cpp', 'video/lateness.cpp', 'video/video_format.cpp',
+  cpp_args: plugin_args,
+  dependencies: plugin_deps,
+  link_args: '-Wl,--no-undefined',
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: 'optimization=2',
+  install: true,
+  install_rpath: '$ORIGIN/..',
+  install_dir: get_option('libdir') / 'gstreamer-1.0')

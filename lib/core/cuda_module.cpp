@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "core/require.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

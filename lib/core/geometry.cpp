@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "core/require.h"
 #include "core/window.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

@@ -1,7 +1,7 @@
 #include "core/lower.h"
 
 #include "core/geometry.h"
-#include "core/require.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

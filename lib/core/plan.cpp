@@ -4,8 +4,8 @@
 
 #include "core/cuda_module.h"
 #include "core/lower.h"
-#include "core/require.h"
 #include "cpu/executable.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

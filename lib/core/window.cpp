@@ -5,7 +5,7 @@
 #include <initializer_list>
 
 #include "core/portable.h"
-#include "core/require.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

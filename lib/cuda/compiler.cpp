@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "core/require.h"
 #include "cuda/disk_cache.h"
+#include "spectral/require.h"
 
 namespace spectral::cuda {
 namespace {

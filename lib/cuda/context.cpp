@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/require.h"
 #include "cuda/compiler.h"
+#include "spectral/require.h"
 
 namespace spectral::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/require.h"
+#include "spectral/require.h"
 
 namespace spectral::cuda {
 namespace {

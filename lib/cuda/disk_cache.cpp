@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "core/require.h"
+#include "spectral/require.h"
 
 namespace spectral::cuda {
 namespace {

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "core/cuda_module.h"
-#include "core/require.h"
+#include "spectral/require.h"
 
 namespace spectral::cuda {
 namespace {

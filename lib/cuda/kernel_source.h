@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/program.h"
-#include "core/require.h"
 #include "cuda/launch.h"
+#include "spectral/require.h"
 
 namespace spectral::cuda {
 

@@ -4,8 +4,8 @@
 #include <nvrtc.h>
 
 #include "bench/report.h"
-#include "core/require.h"
 #include "cuda/compiler.h"
+#include "spectral/require.h"
 
 namespace spectral::bench {
 namespace {

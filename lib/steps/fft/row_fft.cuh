@@ -5,9 +5,6 @@
 #include "steps/fft/butterflies.cuh"
 #include "steps/fft/row_passes.h"
 
-#ifndef TUNE_LOW
-#define TUNE_LOW 8
-#endif
 namespace spectral {
 
 template <RowPasses Passes>
@@ -112,7 +109,7 @@ class RowFft {
   static SPECTRAL_INLINE void twiddle(const Threads& team, Point (&points)[Slots<Pass>::kCount], const Point* table) {
     using Now = Slots<Pass>;
     constexpr int kBefore = done_before(Passes, Pass);
-    constexpr int kLow = TUNE_LOW;
+    constexpr int kLow = 4;
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Now::kCount; ++slot) {
       const Point* const own = table + butterfly<Now>(team, slot) % kBefore;

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/geometry.h"
-#include "core/require.h"
 #include "core/window.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

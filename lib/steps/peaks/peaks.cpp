@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "core/geometry.h"
-#include "core/require.h"
 #include "core/window.h"
+#include "spectral/require.h"
 #include "steps/fft/fft.h"
 
 namespace spectral {

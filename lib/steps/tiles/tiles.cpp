@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/geometry.h"
-#include "core/require.h"
 #include "core/window.h"
+#include "spectral/require.h"
 
 namespace spectral {
 namespace {

@@ -1,3 +1,4 @@
+// Error messages, for the library and the plugin. This header is not installed.
 #pragma once
 
 #include <spectral/error.h>

@@ -1,0 +1,42 @@
+// Raw audio caps and buffers, as libspectral takes them.
+#pragma once
+
+#include <spectral/recipe.h>
+
+#include <span>
+#include <string>
+
+#include "common/handles.h"
+
+namespace spectral::gst {
+
+std::string audio_caps();
+
+// The caps are read field by field: GstAudioInfo would refuse more than two channels without a channel mask.
+class AudioFormat {
+ public:
+  explicit AudioFormat(const GstCaps* caps);
+
+  // Always interleaved and little-endian.
+  const Signal& signal() const { return signal_; }
+  // Bytes in one sample of all channels.
+  std::int64_t stride() const { return std::int64_t{sample_bytes_} * signal_.channels; }
+  std::byte silence() const { return signal_.format == SampleFormat::u8 ? std::byte{128} : std::byte{0}; }
+
+  // Whether buffers hold the bytes of signal() as they are.
+  bool is_native() const { return !planar_ && !big_endian_; }
+  // The bytes of signal() that `buffer` stands for. Only native buffers may end inside a sample.
+  std::int64_t size_of(GstBuffer* buffer) const;
+  // Fills `to` with whole samples of a buffer that is not native, from sample `first` on.
+  void convert(GstBuffer* buffer, const std::byte* data, std::int64_t first, std::span<std::byte> to) const;
+
+  bool operator==(const AudioFormat&) const = default;
+
+ private:
+  Signal signal_;
+  int sample_bytes_ = 1;
+  bool planar_ = false;
+  bool big_endian_ = false;
+};
+
+}  // namespace spectral::gst

@@ -1,0 +1,46 @@
+// The part of a byte stream that is still needed. Bytes never move or change, so deferred work can share them.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "common/stager.h"
+
+namespace spectral::gst {
+
+struct Chunk {
+  std::shared_ptr<const std::byte> data;
+  std::int64_t begin = 0;  // In the stream.
+  std::int64_t end = 0;
+  bool borrowed = false;
+};
+
+// Bytes [begin, end) of `chunks`, in order.
+std::vector<Bytes> pieces_of(const std::vector<Chunk>& chunks, std::int64_t begin, std::int64_t end);
+
+class ByteHistory {
+ public:
+  std::int64_t size() const { return size_; }
+
+  // Appends `bytes` bytes, which the caller fills in before anyone reads them.
+  std::span<std::byte> grow(std::size_t bytes);
+  // Appends bytes of someone else's without a copy, until the next trim().
+  void borrow(std::shared_ptr<const std::byte> data, std::size_t bytes);
+
+  // The chunks that hold bytes [begin, end).
+  std::vector<Chunk> share(std::int64_t begin, std::int64_t end) const;
+
+  // Forgets what lies before `begin`, and copies what is left of anything borrowed.
+  void trim(std::int64_t begin);
+  void clear();
+
+ private:
+  BlockPool pool_;
+  std::deque<Chunk> chunks_;
+  std::shared_ptr<std::byte> block_;  // The one that is being filled.
+  std::span<std::byte> room_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace spectral::gst

@@ -1,0 +1,42 @@
+#include "common/computing.h"
+
+#include "common/executor.h"
+#include "common/memory.h"
+
+namespace spectral::gst {
+
+void ComputingBase::resolve_wish() {
+  const Wish demand = own_wish();
+  require(demand.device >= -1, "cuda-device-id=", demand.device,
+          " names no GPU: use 0 or more, or -1 to leave it open");
+  const Wish wish = demand.or_else(ask_peers(sink_pad())).or_else(ask_peers(source_pad())).or_else(environment_wish());
+  if (demand == demand_ && wish == wish_) return;
+  // The elements before this one follow it, and ask again.
+  if (demand != demand_) gst_pad_push_event(sink_pad(), gst_event_new_reconfigure());
+  demand_ = demand;
+  wish_ = wish;
+  forget_runs();
+}
+
+void ComputingBase::negotiate() {
+  resolve_wish();
+  const Caps caps(gst_pad_get_current_caps(source_pad()));
+  if (!caps) return;
+  const Query query(gst_query_new_allocation(caps.get(), FALSE));
+  defers_ = gst_pad_peer_query(source_pad(), query.get()) != FALSE &&
+            gst_query_find_allocation_meta(query.get(), deferred_work_api(), nullptr) != FALSE;
+}
+
+std::shared_ptr<const Run> ComputingBase::make_run(Recipe recipe, const Run* earlier,
+                                                   std::shared_ptr<Executor>& executor) {
+  if (!executor) executor = std::make_shared<Executor>(element());
+  Layout layout = layout_of(recipe);
+  const Wish demand = earlier != nullptr ? demand_.or_else(earlier->demand) : demand_;
+  return std::make_shared<const Run>(Run{std::move(recipe), std::move(layout),
+                                         earlier != nullptr ? earlier->steps + "!" + factory_name() : factory_name(),
+                                         demand, demand.or_else(wish_), executor});
+}
+
+Buffer ComputingBase::make_output(const Work& work) const { return make_buffer(work, defers_); }
+
+}  // namespace spectral::gst

@@ -1,0 +1,56 @@
+// The base of the elements that compute: they pick a back end, and defer their work if downstream takes it.
+#pragma once
+
+#include <type_traits>
+
+#include "common/element.h"
+#include "common/work.h"
+
+namespace spectral::gst {
+
+class ComputingBase : public Element {
+ protected:
+  // What the element's own properties say. Any thread may ask.
+  virtual Wish own_wish() = 0;
+
+  // Finds out where to compute, if the settings or the links may have changed that.
+  void resolve_wish();
+  const Wish& wish() const { return wish_; }
+
+  // `earlier` with this element and `recipe`, or a run that starts here. `executor` is made if it is null.
+  std::shared_ptr<const Run> make_run(Recipe recipe, const Run* earlier, std::shared_ptr<Executor>& executor);
+  Buffer make_output(const Work& work) const;
+
+  // The wish has changed, and runs made before are out of date.
+  virtual void forget_runs() = 0;
+
+  void negotiate() override;
+  void observe_query(GstQuery* query) override { answer(query, own_wish()); }
+
+ private:
+  Wish demand_;
+  Wish wish_;
+  bool defers_ = false;
+};
+
+// Settings derives from Wish.
+template <class Settings, class Base = ComputingBase>
+class Computing : public With<Settings, Base> {
+ protected:
+  static void list_wish(Properties<Settings>& properties) {
+    properties.add(
+        "backend",
+        "Where to compute; auto follows the rest of the chain, then GST_SPECTRAL_BACKEND, then its own judgement",
+        &Wish::backend);
+    properties.add("cuda-device-id", "Which GPU; -1 follows the rest of the chain or the input, and else takes GPU 0",
+                   &Wish::device);
+  }
+
+ private:
+  Wish own_wish() final {
+    const std::scoped_lock lock(this->settings_mutex_);
+    return this->wanted();
+  }
+};
+
+}  // namespace spectral::gst

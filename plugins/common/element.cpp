@@ -1,0 +1,187 @@
+#include "common/element.h"
+
+namespace spectral::gst {
+namespace {
+
+Element& owner_of(GstPad* pad) { return *static_cast<Element*>(gst_pad_get_element_private(pad)); }
+
+}  // namespace
+
+template <class Action>
+bool Element::guarded(const Action& action) noexcept {
+  try {
+    action();
+    return true;
+  } catch (const std::exception&) {
+    post_current_error(element_);
+    flow_ = GST_FLOW_ERROR;
+    return false;
+  }
+}
+
+void Element::attach(GstElement* element) {
+  element_ = element;
+  gst_segment_init(&segment_, GST_FORMAT_TIME);
+  const auto add_pad = [&](const char* name) {
+    GstPad* pad = gst_pad_new_from_template(gst_element_get_pad_template(element, name), name);
+    gst_pad_set_element_private(pad, this);
+    gst_pad_set_query_function(
+        pad, [](GstPad* own, GstObject*, GstQuery* query) -> gboolean { return owner_of(own).query(own, query); });
+    gst_element_add_pad(element, pad);
+    return pad;
+  };
+  sink_ = add_pad("sink");
+  source_ = add_pad("src");
+  GST_PAD_SET_ACCEPT_TEMPLATE(sink_);
+  GST_PAD_SET_ACCEPT_INTERSECT(sink_);
+  gst_pad_use_fixed_caps(source_);
+  gst_pad_set_chain_function(
+      sink_, [](GstPad* pad, GstObject*, GstBuffer* buffer) { return owner_of(pad).chain(Buffer(buffer)); });
+  gst_pad_set_event_function(sink_, [](GstPad* pad, GstObject*, GstEvent* event) -> gboolean {
+    return owner_of(pad).sink_event(Event(event));
+  });
+  gst_pad_set_event_function(source_, [](GstPad* pad, GstObject* parent, GstEvent* event) {
+    owner_of(pad).observe_upstream_event(event);
+    return gst_pad_event_default(pad, parent, event);
+  });
+}
+
+void Element::set(const Property& property, const GValue* value) {
+  const std::scoped_lock lock(settings_mutex_);
+  if (property.set(wanted_settings(), value)) changed_ = true;
+}
+
+void Element::get(const Property& property, GValue* value) {
+  const std::scoped_lock lock(settings_mutex_);
+  property.get(wanted_settings(), value);
+}
+
+void Element::end_stream() noexcept {
+  guarded([&] {
+    reset();
+    rewind();
+    stop();
+  });
+  input_caps_.reset();
+  gst_segment_init(&segment_, GST_FORMAT_TIME);
+  discont_ = true;
+}
+
+void Element::apply_settings() {
+  {
+    const std::scoped_lock lock(settings_mutex_);
+    changed_ = false;
+    adopt_settings();
+  }
+  try {
+    configure(input_caps_.get());
+  } catch (const std::exception&) {
+    // So that no buffer gets through on the old settings.
+    changed_ = true;
+    throw;
+  }
+}
+
+void Element::refresh() {
+  if (changed_) apply_settings();
+  if (gst_pad_check_reconfigure(source_) == FALSE) return;
+  negotiate();
+  if (GST_PAD_IS_FLUSHING(source_)) gst_pad_mark_reconfigure(source_);
+}
+
+void Element::set_output_caps(const Caps& caps) {
+  const Caps current(gst_pad_get_current_caps(source_));
+  if (current && gst_caps_is_strictly_equal(current.get(), caps.get()) != FALSE) return;
+  // If downstream refuses them, the next push says so.
+  gst_pad_push_event(source_, gst_event_new_caps(caps.get()));
+  gst_pad_mark_reconfigure(source_);
+}
+
+void Element::set_latency(GstClockTime latency) {
+  if (latency_.exchange(latency) != latency)
+    gst_element_post_message(element_, gst_message_new_latency(GST_OBJECT(element_)));
+}
+
+void Element::push(Buffer buffer) {
+  if (!flowing()) return;
+  if (std::exchange(discont_, false)) {
+    buffer.reset(gst_buffer_make_writable(buffer.release()));
+    GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
+  }
+  flow_ = gst_pad_push(source_, buffer.release());
+}
+
+void Element::break_stream() {
+  drain();
+  reset();
+  discont_ = true;
+}
+
+GstFlowReturn Element::chain(Buffer buffer) {
+  flow_ = GST_FLOW_OK;
+  guarded([&] {
+    require_stream(input_caps_ != nullptr,
+                   "a buffer came without caps: put a parser, a decoder or a caps filter before ", factory_name());
+    if (GST_BUFFER_IS_DISCONT(buffer.get())) break_stream();
+    refresh();
+    process(std::move(buffer));
+  });
+  return flow_;
+}
+
+bool Element::forward(Event event) {
+  return gst_pad_event_default(sink_, GST_OBJECT(element_), event.release()) != FALSE;
+}
+
+bool Element::sink_event(Event event) {
+  if (!GST_EVENT_IS_SERIALIZED(event.get())) return Element::forward(std::move(event));
+  flow_ = GST_FLOW_OK;
+  bool handled = true;
+  const bool succeeded = guarded([&] {
+    switch (GST_EVENT_TYPE(event.get())) {
+      case GST_EVENT_CAPS: {
+        GstCaps* caps = nullptr;
+        gst_event_parse_caps(event.get(), &caps);
+        input_caps_.reset(gst_caps_ref(caps));
+        return apply_settings();
+      }
+      case GST_EVENT_SEGMENT: {
+        GstSegment next{};
+        gst_event_copy_segment(event.get(), &next);
+        if (gst_segment_is_equal(&next, &segment_) == FALSE) break_stream();
+        segment_ = next;
+        break;
+      }
+      case GST_EVENT_FLUSH_STOP:
+        reset();
+        rewind();
+        discont_ = true;
+        break;
+      case GST_EVENT_STREAM_START:
+      case GST_EVENT_SEGMENT_DONE:
+      case GST_EVENT_EOS: break_stream(); break;
+      default: break;
+    }
+    // No buffer returns this to upstream, which would otherwise report it.
+    if (flow_ == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(element_, flow_);
+    handled = forward(std::move(event));
+  });
+  return succeeded && handled;
+}
+
+bool Element::query(GstPad* pad, GstQuery* query) {
+  if (pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return guarded([&] { propose(query); });
+  observe_query(query);
+  if (gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
+    gboolean live = FALSE;
+    GstClockTime least = 0;
+    GstClockTime most = 0;
+    gst_query_parse_latency(query, &live, &least, &most);
+    const GstClockTime own = latency_;
+    gst_query_set_latency(query, live, least + own, GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+  }
+  return true;
+}
+
+}  // namespace spectral::gst

@@ -1,0 +1,113 @@
+// The base of every element: one sink pad, one source pad, and a few hooks.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <atomic>
+#include <mutex>
+#include <string>
+
+#include "common/handles.h"
+#include "common/properties.h"
+
+namespace spectral::gst {
+
+class Element {
+ public:
+  Element() = default;
+  Element(const Element&) = delete;
+  Element& operator=(const Element&) = delete;
+  virtual ~Element() = default;
+
+  // For the GObject that owns this.
+  void attach(GstElement* element);
+  void set(const Property& property, const GValue* value);
+  void get(const Property& property, GValue* value);
+  void end_stream() noexcept;
+
+ protected:
+  // These hooks run in the streaming thread or while it stands still, and may throw.
+
+  // The input's caps or the settings have changed. Nothing was drained: the element knows whether that matters.
+  virtual void configure(const GstCaps* input) = 0;
+  // The output's caps, the settings or the links downstream have changed, and a buffer is about to come.
+  virtual void negotiate() {}
+  virtual void process(Buffer buffer) = 0;
+  // The stream ends or breaks: pushes all that is held. reset() follows.
+  virtual void drain() {}
+  // Forgets what is held.
+  virtual void reset() {}
+  // A flush or a stop: what comes next is a stream of its own.
+  virtual void rewind() {}
+  // Lets go of all that the stream built.
+  virtual void stop() {}
+  // Takes a serialized event, after the base has done its part. The default passes it on.
+  virtual bool forward(Event event);
+  // Adds to upstream's ALLOCATION query.
+  virtual void propose(GstQuery* /*allocation*/) {}
+
+  // These run in any thread.
+  virtual void observe_upstream_event(GstEvent* /*event*/) {}
+  virtual void observe_query(GstQuery* /*query*/) {}
+
+  GstElement* element() const { return element_; }
+  GstPad* sink_pad() const { return sink_; }
+  GstPad* source_pad() const { return source_; }
+  const char* factory_name() const { return GST_OBJECT_NAME(gst_element_get_factory(element_)); }
+  // The input's.
+  const GstSegment& segment() const { return segment_; }
+
+  // Takes on settings and links that have changed since the last buffer.
+  void refresh();
+  void set_output_caps(const Caps& caps);
+  void set_latency(GstClockTime latency);
+  // Marks the first buffer after a break as DISCONT.
+  void push(Buffer buffer);
+  // False once downstream has refused a buffer of the present input for good.
+  bool flowing() const { return flow_ == GST_FLOW_OK || flow_ == GST_FLOW_NOT_LINKED; }
+  void break_stream();
+
+  // `settings_mutex_` guards what the user has set.
+  virtual void* wanted_settings() = 0;
+  virtual void adopt_settings() = 0;
+  std::mutex settings_mutex_;
+
+ private:
+  template <class Action>
+  bool guarded(const Action& action) noexcept;
+  void apply_settings();
+  GstFlowReturn chain(Buffer buffer);
+  bool sink_event(Event event);
+  bool query(GstPad* pad, GstQuery* query);
+
+  GstElement* element_ = nullptr;
+  GstPad* sink_ = nullptr;
+  GstPad* source_ = nullptr;
+  std::atomic<bool> changed_ = false;
+  std::atomic<GstClockTime> latency_ = 0;
+  Caps input_caps_;
+  GstSegment segment_{};
+  GstFlowReturn flow_ = GST_FLOW_OK;
+  bool discont_ = true;
+};
+
+// Gives an element its settings: those that the user has set, and the streaming thread's copy.
+template <class S, class Base = Element>
+class With : public Base {
+ public:
+  using Settings = S;
+
+ protected:
+  const Settings& settings() const { return adopted_; }
+  // With settings_mutex_ held.
+  const Settings& wanted() const { return wanted_; }
+
+ private:
+  void* wanted_settings() final { return &wanted_; }
+  void adopt_settings() final { adopted_ = wanted_; }
+
+  Settings wanted_;
+  Settings adopted_;
+};
+
+}  // namespace spectral::gst

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "common/handles.h"
+#include "common/work.h"
+
+namespace spectral::gst {
+
+// Does work, with a plan and memory that it keeps from one piece to the next. Thread-safe, and of use after its
+// element has stopped or is gone.
+class Executor {
+ public:
+  explicit Executor(GstElement* owner) : owner_(owner) {}
+
+  // The result is complete on return. Peaks are on the host, and all else is where it was computed.
+  Block execute(const Work& work);
+  // A result of this executor's, on the host.
+  Block download(const Block& result, std::size_t bytes);
+
+  Object<GstElement> owner() const { return owner_.lock(); }
+
+ private:
+  // All that belongs to one processor.
+  struct Station {
+    explicit Station(const std::shared_ptr<Gpu>& gpu);
+
+    std::shared_ptr<Gpu> gpu;
+    std::shared_ptr<void> stream;
+    Stager stager;
+    BlockPool pinned;
+    BlockPool device;
+    std::optional<Plan> plan;
+    std::weak_ptr<const Run> run;  // The one whose values the plan has.
+  };
+
+  std::shared_ptr<Gpu> choose_gpu(const Work& work) const;
+  bool prepare(const Work& work);
+  Block run_plan(const Work& work);
+
+  WeakElement owner_;
+  std::mutex mutex_;
+  BlockPool host_;
+  std::optional<Station> station_;
+};
+
+// Opens the GPU that `wish` names, or throws an error that says what to do.
+std::shared_ptr<Gpu> open_gpu(const Wish& wish);
+
+}  // namespace spectral::gst

@@ -1,0 +1,31 @@
+// The base of the elements that start a run: they cut raw audio or video into rows.
+#pragma once
+
+#include <optional>
+
+#include "common/computing.h"
+
+namespace spectral::gst {
+
+class HeadElement : public ComputingBase {
+ protected:
+  // Starts runs with `source` from now on, and sets the output's caps.
+  void set_source(const Source& source, const GstCaps* input);
+  const std::shared_ptr<const Run>& run() const { return run_; }
+
+  // Pinned memory for upstream, if the work goes to a GPU.
+  Object<GstAllocator> pinned_allocator() const;
+
+  void stop() override;
+
+ private:
+  void forget_runs() override;
+
+  std::optional<Source> source_;
+  bool takes_host_memory_ = true;
+  std::shared_ptr<const Run> run_;
+  std::shared_ptr<Executor> executor_;
+  std::shared_ptr<Gpu> gpu_;
+};
+
+}  // namespace spectral::gst

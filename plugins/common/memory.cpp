@@ -1,0 +1,168 @@
+#include "common/memory.h"
+
+#include <cstring>
+#include <mutex>
+
+#include "common/executor.h"
+
+namespace spectral::gst {
+namespace {
+
+// Copies and parts of a memory share this, until one of them is written to.
+class Payload {
+ public:
+  explicit Payload(const Work& work) : bytes_(work.bytes()), executor_(work.run->executor), work_(work) {}
+  Payload(Block host, std::size_t bytes) : bytes_(bytes), result_(host), host_(std::move(host)) {}
+
+  std::optional<Work> pending() {
+    const std::scoped_lock lock(mutex_);
+    return work_;
+  }
+
+  Block result() {
+    const std::scoped_lock lock(mutex_);
+    if (work_) {
+      result_ = work_->run->executor->execute(*work_);
+      work_.reset();
+    }
+    return result_;
+  }
+
+  Block on_host() {
+    const std::scoped_lock lock(mutex_);
+    if (host_.data) return host_;
+    const Block block = result();
+    if (!block.gpu) return host_ = block;
+    const std::shared_ptr<Executor> executor = executor_.lock();
+    return host_ = executor ? executor->download(block, bytes_) : Executor(nullptr).download(block, bytes_);
+  }
+
+  Object<GstElement> owner() const {
+    const std::shared_ptr<Executor> executor = executor_.lock();
+    return executor ? executor->owner() : nullptr;
+  }
+
+ private:
+  std::recursive_mutex mutex_;
+  std::size_t bytes_;
+  std::weak_ptr<Executor> executor_;  // A result does not keep its plan alive.
+  std::optional<Work> work_;
+  Block result_;
+  Block host_;
+};
+
+struct Memory : GstMemory {
+  std::shared_ptr<Payload> payload;
+};
+
+GstAllocator* allocator();
+
+GstMemory* new_memory(std::shared_ptr<Payload> payload, int flags, GstMemory* parent, gsize whole, gsize offset,
+                      gsize size) {
+  auto* memory = new Memory{{}, std::move(payload)};
+  gst_memory_init(memory, static_cast<GstMemoryFlags>(flags), allocator(), parent, whole, 15, offset, size);
+  return memory;
+}
+
+GstMemory* new_part(GstMemory* memory, int flags, GstMemory* parent, gssize offset, gssize size) {
+  return new_memory(static_cast<Memory*>(memory)->payload, flags, parent, memory->maxsize, memory->offset + offset,
+                    size < 0 ? memory->size - offset : size);
+}
+
+// Writing gives the memory a payload of its own, which is on the host alone.
+void* map(GstMemory* base, gsize /*size*/, GstMapFlags flags) {
+  std::shared_ptr<Payload>& payload = static_cast<Memory*>(base)->payload;
+  try {
+    Block host = payload->on_host();
+    if ((flags & GST_MAP_WRITE) != 0) {
+      if (payload.use_count() > 1) {
+        const std::shared_ptr<std::byte> copy = BlockPool().take(base->maxsize);
+        std::memcpy(copy.get(), host.data.get(), base->maxsize);
+        host.data = copy;
+      }
+      payload = std::make_shared<Payload>(host, base->maxsize);
+    }
+    return const_cast<std::byte*>(host.data.get());
+  } catch (const std::exception&) {
+    post_current_error(payload->owner().get());
+    return nullptr;
+  }
+}
+
+void init_allocator(GTypeInstance* instance, void* /*type_class*/) {
+  GstAllocator* own = GST_ALLOCATOR_CAST(instance);
+  own->mem_type = "SpectralMemory";
+  own->mem_map = map;
+  own->mem_unmap = [](GstMemory*) {};
+  own->mem_copy = [](GstMemory* memory, gssize offset, gssize size) {
+    return new_part(memory, 0, nullptr, offset, size);
+  };
+  own->mem_share = [](GstMemory* memory, gssize offset, gssize size) {
+    return new_part(memory, GST_MEMORY_FLAG_READONLY, memory->parent != nullptr ? memory->parent : memory, offset,
+                    size);
+  };
+  GST_OBJECT_FLAG_SET(own, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
+  GST_OBJECT_FLAG_SET(own, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+}
+
+GstAllocator* allocator() {
+  static GstAllocator* const instance = [] {
+    const auto init_class = [](void* type_class, void*) {
+      static_cast<GstAllocatorClass*>(type_class)->free = [](GstAllocator*, GstMemory* memory) {
+        delete static_cast<Memory*>(memory);
+      };
+    };
+    const GType type =
+        g_type_register_static_simple(GST_TYPE_ALLOCATOR, "GstSpectralAllocator", sizeof(GstAllocatorClass), init_class,
+                                      sizeof(GstAllocator), init_allocator, GTypeFlags{});
+    return static_cast<GstAllocator*>(gst_object_ref_sink(g_object_new(type, nullptr)));
+  }();
+  return instance;
+}
+
+Memory* whole_memory(GstBuffer* buffer) {
+  GstMemory* memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : nullptr;
+  return memory != nullptr && memory->allocator == allocator() && memory->size == memory->maxsize
+             ? static_cast<Memory*>(memory)
+             : nullptr;
+}
+
+}  // namespace
+
+Buffer make_buffer(const Work& work, bool deferred) {
+  auto payload = std::make_shared<Payload>(work);
+  if (!deferred) payload->result();
+  Buffer buffer(gst_buffer_new());
+  gst_buffer_append_memory(buffer.get(), new_memory(std::move(payload), 0, nullptr, work.bytes(), 0, work.bytes()));
+  return buffer;
+}
+
+std::optional<Work> deferred_work(GstBuffer* buffer) {
+  const Memory* memory = whole_memory(buffer);
+  return memory != nullptr ? memory->payload->pending() : std::nullopt;
+}
+
+Block bytes_of(GstBuffer* buffer) {
+  if (const Memory* memory = whole_memory(buffer)) {
+    // Holding the payload makes a later writer copy it first.
+    const Block result = memory->payload->result();
+    return {{memory->payload, result.data.get()}, result.gpu};
+  }
+  return {host_bytes(buffer), nullptr};
+}
+
+std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer) {
+  std::shared_ptr<const std::byte> bytes = share_bytes(buffer);
+  if (reinterpret_cast<std::uintptr_t>(bytes.get()) % alignof(float) == 0) return bytes;
+  std::shared_ptr<std::byte> aligned = BlockPool().take(gst_buffer_get_size(buffer));
+  std::memcpy(aligned.get(), bytes.get(), gst_buffer_get_size(buffer));
+  return aligned;
+}
+
+GType deferred_work_api() {
+  static const gchar* tags[] = {GST_META_TAG_MEMORY_STR, nullptr};
+  static const GType type = gst_meta_api_type_register("GstSpectralDeferredWorkAPI", tags);
+  return type;
+}
+
+}  // namespace spectral::gst

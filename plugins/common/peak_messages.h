@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "common/frame_times.h"
+#include "common/peak_table.h"
+
+namespace spectral::gst {
+
+// Posts `spectral-peaks` for each interval, with the strongest frame of each row. Intervals lie on a grid that starts
+// with the first frame's signal or picture; one in which no frame lies has no message.
+class PeakMessages {
+ public:
+  PeakMessages(GstElement* element, const GstSegment& segment, Layout layout, GstClockTime interval);
+
+  GstClockTime interval() const { return interval_; }
+
+  // Frame `index` of `times`, which is number `number` of the stream.
+  void add(const float* slots, const FrameTimes& times, std::int64_t index, std::int64_t number);
+  // Posts the interval that has begun, if any.
+  void finish();
+
+ private:
+  void post(GstClockTimeDiff end);
+
+  GstElement* element_;
+  const GstSegment& segment_;
+  Layout layout_;
+  GstClockTime interval_;
+  bool anchored_ = false;
+  GstClockTimeDiff anchor_ = 0;
+  bool open_ = false;
+  GstClockTimeDiff start_ = 0;    // Of the open interval,
+  GstClockTimeDiff end_ = 0;      // its end,
+  GstClockTimeDiff reached_ = 0;  // and how far frames have filled it.
+  std::vector<float> best_;
+  std::vector<FrameLabel> labels_;
+};
+
+}  // namespace spectral::gst

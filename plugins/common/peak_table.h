@@ -1,0 +1,57 @@
+// Peaks as lines of a table, for text and for messages.
+#pragma once
+
+#include <gst/gst.h>
+#include <spectral/layout.h>
+
+#include <array>
+#include <cmath>
+#include <span>
+
+namespace spectral::gst {
+
+struct Column {
+  enum class Kind { count, integer, seconds, frequency, single };
+
+  const char* name;
+  Kind kind;
+};
+
+std::span<const Column> peak_columns(const Layout& layout);
+
+// Which frame a row is from.
+struct FrameLabel {
+  std::int64_t number = 0;  // Since the start or the last flush.
+  double seconds = 0;       // In stream time.
+};
+
+// `time` in the stream time of `segment`, which it may lie outside of.
+double stream_seconds(const GstSegment& segment, GstClockTimeDiff time);
+
+// Calls `visit` with the values of the columns, for each peak in the rows of one frame. `label_of` takes a row's index.
+template <class LabelOf, class Visit>
+void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of, const Visit& visit) {
+  std::size_t row = 0;
+  for (const Grid& grid : layout.grids) {
+    for (std::int64_t tile = 0; tile < std::int64_t{grid.columns} * grid.rows; ++tile) {
+      for (const int component : grid.components) {
+        const float* slot = slots + 4 * row * layout.max_peaks;
+        const FrameLabel label = label_of(row++);
+        const auto frame = static_cast<double>(label.number);
+        for (int rank = 0; rank < layout.max_peaks && !std::isnan(slot[2]); ++rank, slot += 4) {
+          if (layout.dimensions == 1) {
+            visit(std::array<double, 7>{frame, label.seconds, 1.0 * component, 1.0 * rank,
+                                        layout.center_frequency + slot[0], slot[2], slot[3]});
+          } else {
+            visit(std::array<double, 10>{frame, label.seconds,
+                                         static_cast<double>(layout.x.center(tile % grid.columns)),
+                                         static_cast<double>(layout.y.center(tile / grid.columns)), 1.0 * component,
+                                         1.0 * rank, slot[0], slot[1], slot[2], slot[3]});
+          }
+        }
+      }
+    }
+  }
+}
+
+}  // namespace spectral::gst

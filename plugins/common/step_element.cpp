@@ -1,0 +1,80 @@
+#include "common/step_element.h"
+
+#include "common/layout_caps.h"
+#include "common/memory.h"
+
+namespace spectral::gst {
+
+void StepElement::configure(const GstCaps* input) {
+  const Layout layout = to_layout(input);
+  if (alone_.run && layout_of({Rows{layout}, {step()}}) != output_layout()) break_stream();
+  input_ = layout;
+  forget_runs();
+  resolve_wish();
+  set_output_caps(to_caps(output_layout(), input));
+}
+
+void StepElement::forget_runs() {
+  earlier_.reset();
+  if (input_) alone_.run = make_run({Rows{*input_}, {step()}}, nullptr, alone_.executor);
+}
+
+void StepElement::stop() {
+  input_.reset();
+  alone_ = fused_ = {};
+  earlier_.reset();
+}
+
+void StepElement::propose(GstQuery* allocation) {
+  gst_query_add_allocation_meta(allocation, deferred_work_api(), nullptr);
+}
+
+Work StepElement::work_for(GstBuffer* buffer) {
+  std::optional<Work> work = deferred_work(buffer);
+  // Someone in between may have changed the caps, and then the bytes are what counts.
+  if (!work || !work->run->demand.allows(alone_.run->demand) ||
+      (work->run != earlier_ && work->run->layout != *input_)) {
+    return {alone_.run, std::make_shared<RowMaterial>(bytes_of(buffer), input_->frame_bytes())};
+  }
+  if (work->run != earlier_) {
+    Recipe recipe = work->run->recipe;
+    recipe.steps.push_back(step());
+    fused_.run = make_run(std::move(recipe), work->run.get(), fused_.executor);
+    earlier_ = work->run;
+  }
+  work->run = fused_.run;
+  return *work;
+}
+
+void StepElement::process(Buffer buffer) {
+  times_ = FrameTimes(*input_, buffer.get(), times_);
+  // Controlled properties take their values frame by frame.
+  const bool controlled = gst_object_has_active_control_bindings(GST_OBJECT(element())) != FALSE;
+  for (std::int64_t done = 0; done < times_.count() && flowing();) {
+    if (controlled) {
+      const GstClockTime time = segment().format == GST_FORMAT_TIME
+                                    ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME,
+                                                                 std::max<GstClockTimeDiff>(times_.time(done), 0))
+                                    : GST_CLOCK_TIME_NONE;
+      if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element()), time);
+      refresh();
+    }
+    Work work = work_for(buffer.get());
+    work.first_frame += done;
+    work.frames = std::min(times_.count() - done, controlled ? 1 : frames_per_buffer(output_layout()));
+    Buffer output = make_output(work);
+    times_.stamp(output.get(), done, work.frames);
+    const std::int64_t index = std::exchange(done, done + work.frames);
+    const std::int64_t count = work.frames;
+    // A source with a small pool gets its buffer back before downstream can block.
+    work = {};
+    if (done == times_.count()) buffer.reset();
+    deliver(std::move(output), times_, index, count);
+  }
+}
+
+void StepElement::deliver(Buffer output, const FrameTimes& /*times*/, std::int64_t /*index*/, std::int64_t /*count*/) {
+  push(std::move(output));
+}
+
+}  // namespace spectral::gst

@@ -1,0 +1,47 @@
+#include "common/wish.h"
+
+#include <algorithm>
+
+#include "common/handles.h"
+
+namespace spectral::gst {
+namespace {
+
+constexpr const char* kQueryName = "GstSpectralWish";
+
+void write(GstStructure* fields, const Wish& wish) {
+  gst_structure_set(fields, "backend", G_TYPE_INT, static_cast<int>(wish.backend), "device", G_TYPE_INT, wish.device,
+                    nullptr);
+}
+
+Wish read(const GstStructure* fields) {
+  int backend = 0;
+  int device = -1;
+  gst_structure_get(fields, "backend", G_TYPE_INT, &backend, "device", G_TYPE_INT, &device, nullptr);
+  return {static_cast<Backend>(backend), device};
+}
+
+}  // namespace
+
+Wish ask_peers(GstPad* pad) {
+  const Query query(gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(kQueryName)));
+  gst_pad_peer_query(pad, query.get());
+  return read(gst_query_get_structure(query.get()));
+}
+
+void answer(GstQuery* query, const Wish& wish) {
+  const GstStructure* fields = GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM ? gst_query_get_structure(query) : nullptr;
+  if (fields == nullptr || gst_structure_has_name(fields, kQueryName) == FALSE) return;
+  write(gst_query_writable_structure(query), read(fields).or_else(wish));
+}
+
+Wish environment_wish() {
+  const char* given = g_getenv("GST_SPECTRAL_BACKEND");
+  if (given == nullptr || *given == '\0') return {};
+  const auto& names = Choices<Backend>::names;
+  const auto* found = std::ranges::find(names, std::string_view(given));
+  require(found != names.end(), "GST_SPECTRAL_BACKEND=", given, " names no back end: use auto, cpu or cuda");
+  return {static_cast<Backend>(found - names.begin())};
+}
+
+}  // namespace spectral::gst

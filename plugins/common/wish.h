@@ -1,0 +1,33 @@
+// Where an element is asked to compute, and how the elements of a chain learn that of each other.
+#pragma once
+
+#include <gst/gst.h>
+
+#include "common/choices.h"
+
+namespace spectral::gst {
+
+enum class Backend { automatic, cpu, cuda };
+SPECTRAL_CHOICES(Backend, "auto", "cpu", "cuda");
+
+struct Wish {
+  Backend backend = Backend::automatic;
+  int device = -1;
+
+  // With what this leaves open taken from `other`.
+  Wish or_else(const Wish& other) const {
+    return {backend == Backend::automatic ? other.backend : backend, device < 0 ? other.device : device};
+  }
+  bool allows(const Wish& other) const { return or_else(other) == other.or_else(*this); }
+  bool operator==(const Wish&) const = default;
+};
+
+// What the nearest elements on that side of `pad` ask for.
+Wish ask_peers(GstPad* pad);
+// Adds to `query` if it is that of ask_peers(). It is then passed on and fails, so that a tee asks every branch.
+void answer(GstQuery* query, const Wish& wish);
+
+// GST_SPECTRAL_BACKEND.
+Wish environment_wish();
+
+}  // namespace spectral::gst

@@ -1,0 +1,204 @@
+#include <gst/audio/audio.h>
+
+#include <algorithm>
+
+#include "audio/audio_format.h"
+#include "audio/cutter.h"
+#include "audio/timeline.h"
+#include "common/frame_times.h"
+#include "common/head_element.h"
+#include "common/layout_caps.h"
+#include "common/registration.h"
+#include "elements.h"
+
+namespace spectral::gst {
+namespace {
+
+// Input from this size up is read where it lies. What has to be converted or made up goes in slices of this size.
+constexpr std::int64_t kLargeBytes = 128 << 10;
+
+struct FramerSettings : Frames, Wish {
+  std::string channel_list = "all";
+};
+
+Frames frames_for(const FramerSettings& settings, const Signal& signal) {
+  Frames frames = settings;
+  frames.signal = signal;
+  frames.mix = settings.channel_list == "mix";
+  if (frames.mix || settings.channel_list == "all") return frames;
+  for (const std::string& item : split_list(settings.channel_list)) {
+    guint64 channel = 0;
+    require(g_ascii_string_to_unsigned(item.c_str(), 10, 0, G_MAXINT, &channel, nullptr) != FALSE,
+            "channels=", settings.channel_list, " is not understood: use all, mix, or numbers from 0 such as 0,3");
+    frames.channels.push_back(static_cast<int>(channel));
+  }
+  return frames;
+}
+
+class Framer final : public Computing<FramerSettings, HeadElement> {
+ public:
+  static Description description() {
+    return {"cudaframer",
+            "Framer",
+            "Filter/Analyzer/Audio",
+            "Cuts audio or IQ into overlapped, windowed and zero-padded frames",
+            audio_caps(),
+            kFramesCaps};
+  }
+
+  static void list(Properties<Settings>& properties) {
+    list_wish(properties);
+    properties.add("frame-size", "Samples under the window", &Frames::frame_size);
+    properties.add("overlap", "The share of a frame that the next one repeats, from 0 to under 1", &Frames::overlap);
+    properties.add("hop-size", "Samples from frame to frame; 0 follows overlap", &Frames::hop_size);
+    properties.add("fft-size", "The zero-padded length; 0 is frame-size, and -1 the next power of two",
+                   &Frames::fft_size);
+    properties.add_window();
+    properties.add("window-align", "Where the window lies in the padded frame", &Frames::window_align);
+    properties.add("center", "Extend the signal by half a frame at both ends", &Frames::center);
+    properties.add("pad-mode", "What extends the signal", &Frames::pad_mode);
+    properties.add("tail", "Whether the last frames, which run past the end, are dropped or padded", &Frames::tail);
+    properties.add("channels", "all, mix, or a list such as 0,3", &Settings::channel_list);
+    properties.add("iq", "Pairs of channels are complex samples", &Frames::iq);
+    properties.add("center-frequency", "Added to every frequency, in Hz", &Frames::center_frequency);
+    properties.add("remove-mean", "Subtract each frame's mean before the window", &Frames::remove_mean);
+  }
+
+ private:
+  struct State {
+    AudioFormat format;
+    Cutter cutter;
+    Timeline timeline;
+  };
+
+  void configure(const GstCaps* input) override {
+    const AudioFormat format(input);
+    const Frames frames = frames_for(settings(), format.signal());
+    const bool continues = state_ && state_->format == format && state_->cutter.frames() == frames;
+    if (!continues) break_stream();
+    set_source(frames, input);
+    if (!continues) {
+      const GstClockTimeDiff now = state_ ? state_->timeline.origin() : 0;
+      state_.emplace(State{format, Cutter(frames, format.stride()), Timeline(frames.signal.rate, now)});
+    }
+    set_latency(samples_to_time(frames.frame_size, frames.signal.rate));
+  }
+
+  void process(Buffer buffer) override {
+    const AudioFormat& format = state_->format;
+    const std::int64_t size = format.size_of(buffer.get());
+    if (GST_BUFFER_FLAG_IS_SET(buffer.get(), GST_BUFFER_FLAG_GAP) && size == 0) {
+      return add_silence(GST_BUFFER_PTS(buffer.get()), GST_BUFFER_DURATION(buffer.get()));
+    }
+    const SampleRange kept = admit(GST_BUFFER_PTS(buffer.get()), size / format.stride());
+    const std::int64_t begin = kept.begin * format.stride();
+    const std::int64_t end = kept.end == size / format.stride() ? size : kept.end * format.stride();
+    if (begin >= end) return;
+    if (GST_BUFFER_FLAG_IS_SET(buffer.get(), GST_BUFFER_FLAG_GAP)) return add_silence(end - begin);
+    const std::shared_ptr<const std::byte> data = share_bytes(buffer.get());
+    if (format.is_native() && end - begin >= kLargeBytes) {
+      state_->cutter.history().borrow({data, data.get() + begin}, end - begin);
+      return emit(false);
+    }
+    add_slices(end - begin, [&](std::int64_t done, std::span<std::byte> to) {
+      if (!format.is_native()) return format.convert(buffer.get(), data.get(), (begin + done) / format.stride(), to);
+      std::copy_n(data.get() + begin + done, to.size(), to.begin());
+    });
+  }
+
+  // Which of `count` samples at `time` lie in the segment. If they do not follow on the last, the stream breaks.
+  SampleRange admit(GstClockTime time, std::int64_t count) {
+    const Timeline::Verdict verdict = state_->timeline.judge(segment(), time, count);
+    if (verdict.breaks) break_stream();
+    state_->timeline.anchor(verdict);
+    return verdict.kept;
+  }
+
+  template <class Fill>
+  void add_slices(std::int64_t bytes, const Fill& fill) {
+    const std::int64_t slice =
+        std::max<std::int64_t>(1, kLargeBytes / state_->format.stride()) * state_->format.stride();
+    for (std::int64_t done = 0; done < bytes && flowing(); done += slice) {
+      fill(done, state_->cutter.history().grow(std::min(slice, bytes - done)));
+      emit(false);
+    }
+  }
+
+  void add_silence(std::int64_t bytes) {
+    add_slices(bytes, [&](std::int64_t, std::span<std::byte> to) { std::ranges::fill(to, state_->format.silence()); });
+  }
+
+  void add_silence(GstClockTime time, GstClockTime duration) {
+    if (!GST_CLOCK_TIME_IS_VALID(duration)) return break_stream();
+    const SampleRange kept = admit(time, state_->timeline.samples_in(time, duration));
+    add_silence((kept.end - kept.begin) * state_->format.stride());
+  }
+
+  void emit(bool ended) {
+    while (flowing()) {
+      std::optional<Work> work = state_->cutter.next(run(), ended);
+      if (!work) break;
+      Buffer output = make_output(*work);
+      FrameTimes(run()->layout, state_->timeline.origin(), work->first_frame, work->frames)
+          .stamp(output.get(), 0, work->frames);
+      work.reset();
+      push(std::move(output));
+    }
+    state_->cutter.trim();
+  }
+
+  void drain() override {
+    if (!state_ || state_->cutter.history().size() == 0) return;
+    emit(true);
+    if (const std::int64_t stray = state_->cutter.history().size() % state_->format.stride(); stray != 0) {
+      post_warning(element(), text("the input ends ", stray, " bytes into a sample of ", state_->format.stride(),
+                                   " bytes: check its format and channels"));
+    }
+  }
+
+  void reset() override {
+    if (!state_) return;
+    state_->timeline.end_after(state_->cutter.length());
+    state_->cutter.clear();
+  }
+
+  void rewind() override {
+    if (state_) state_->timeline = Timeline(state_->format.signal().rate, 0);
+  }
+
+  void stop() override {
+    state_.reset();
+    HeadElement::stop();
+  }
+
+  bool forward(Event event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT) {
+      const GstSegment output = output_segment(segment());
+      const guint32 number = gst_event_get_seqnum(event.get());
+      event.reset(gst_event_new_segment(&output));
+      gst_event_set_seqnum(event.get(), number);
+    } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_GAP && state_) {
+      GstClockTime time = 0;
+      GstClockTime duration = 0;
+      gst_event_parse_gap(event.get(), &time, &duration);
+      refresh();
+      add_silence(time, duration);
+      if (GST_CLOCK_TIME_IS_VALID(duration)) return flowing();
+    }
+    return Element::forward(std::move(event));
+  }
+
+  void propose(GstQuery* allocation) override {
+    gst_query_add_allocation_meta(allocation, GST_AUDIO_META_API_TYPE, nullptr);
+    if (const Object<GstAllocator> pinned = pinned_allocator())
+      gst_query_add_allocation_param(allocation, pinned.get(), nullptr);
+  }
+
+  std::optional<State> state_;
+};
+
+}  // namespace
+
+bool register_framer(GstPlugin* plugin) { return register_element<Framer>(plugin); }
+
+}  // namespace spectral::gst

@@ -1,0 +1,15 @@
+// Each element's file defines the function that registers it.
+#pragma once
+
+#include <gst/gst.h>
+
+namespace spectral::gst {
+
+bool register_fft(GstPlugin* plugin);
+bool register_framer(GstPlugin* plugin);
+bool register_npy_encoder(GstPlugin* plugin);
+bool register_peak(GstPlugin* plugin);
+bool register_peak_encoder(GstPlugin* plugin);
+bool register_tiler(GstPlugin* plugin);
+
+}  // namespace spectral::gst

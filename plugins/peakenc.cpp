@@ -1,0 +1,123 @@
+#include <charconv>
+
+#include "common/frame_times.h"
+#include "common/layout_caps.h"
+#include "common/memory.h"
+#include "common/peak_table.h"
+#include "common/registration.h"
+#include "elements.h"
+
+namespace spectral::gst {
+
+enum class TextFormat { csv, jsonl };
+SPECTRAL_CHOICES(TextFormat, "csv", "jsonl");
+
+namespace {
+
+constexpr const char* kCsvCaps = "text/csv";
+constexpr const char* kJsonCaps = "application/x-ndjson";
+
+// In the fewest digits that read back as the same number, and in any locale alike.
+void append_number(std::string& out, Column::Kind kind, double value) {
+  char digits[400];
+  char* const last = std::end(digits);
+  if (kind == Column::Kind::count || kind == Column::Kind::integer) {
+    out.append(digits, std::to_chars(digits, last, static_cast<std::int64_t>(value)).ptr);
+  } else if (kind == Column::Kind::seconds) {
+    out.append(digits, std::to_chars(digits, last, value, std::chars_format::fixed, 9).ptr);
+  } else if (kind == Column::Kind::frequency && (std::abs(value) > 0x1p16 || static_cast<float>(value) != value)) {
+    out.append(digits, std::to_chars(digits, last, value, std::chars_format::general, 15).ptr);
+  } else {
+    out.append(digits, std::to_chars(digits, last, static_cast<float>(value)).ptr);
+  }
+}
+
+struct PeakEncoderSettings {
+  TextFormat format = TextFormat::csv;
+};
+
+class PeakEncoder final : public With<PeakEncoderSettings> {
+ public:
+  static Description description() {
+    return {"peakenc",       "Peak encoder",
+            "Codec/Encoder", "Writes a line of CSV or JSON for each peak",
+            kPeaksCaps,      text(kCsvCaps, "; ", kJsonCaps)};
+  }
+
+  static void list(Properties<Settings>& properties) {
+    properties.add("format", "The text's format", &Settings::format);
+  }
+
+ private:
+  bool is_csv() const { return settings().format == TextFormat::csv; }
+
+  void configure(const GstCaps* input) override {
+    layout_ = to_layout(input);
+    set_output_caps(Caps(gst_caps_new_empty_simple(is_csv() ? kCsvCaps : kJsonCaps)));
+  }
+
+  // The CSV header, unless the stream has it already.
+  std::string missing_header() {
+    std::string header;
+    if (!layout_ || !is_csv()) return header_ = header;
+    for (const Column& column : peak_columns(*layout_)) header.append(column.name).append(",");
+    header.back() = '\n';
+    return std::exchange(header_, header) == header ? "" : header;
+  }
+
+  void append_line(std::string& out, std::span<const double> values) const {
+    const std::span<const Column> columns = peak_columns(*layout_);
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      if (!is_csv()) out.append(at == 0 ? "{\"" : "\"").append(columns[at].name).append("\":");
+      if (std::isfinite(values[at])) {
+        append_number(out, columns[at].kind, values[at]);
+      } else {
+        out += is_csv() ? "nan" : "null";
+      }
+      out += at + 1 < values.size() ? "," : is_csv() ? "\n" : "}\n";
+    }
+  }
+
+  void process(Buffer buffer) override {
+    times_ = FrameTimes(*layout_, buffer.get(), times_);
+    std::string out = missing_header();
+    const std::shared_ptr<const std::byte> bytes = host_bytes(buffer.get());
+    for (std::int64_t frame = 0; frame < times_.count(); ++frame) {
+      const FrameLabel label{frames_++, stream_seconds(segment(), times_.time(frame))};
+      each_peak(
+          *layout_, reinterpret_cast<const float*>(bytes.get() + frame * layout_->frame_bytes()),
+          [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(out, values); });
+    }
+    Buffer output(gst_buffer_new_memdup(out.data(), out.size()));
+    times_.stamp(output.get(), 0, times_.count());
+    // An empty buffer too, so that a sink prerolls and keeps time through silence.
+    push(std::move(output));
+  }
+
+  bool forward(Event event) override {
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
+      if (const std::string header = missing_header(); !header.empty())
+        push(Buffer(gst_buffer_new_memdup(header.data(), header.size())));
+    }
+    return Element::forward(std::move(event));
+  }
+
+  void rewind() override {
+    times_ = {};
+    frames_ = 0;
+    header_.clear();
+  }
+
+  void stop() override { layout_.reset(); }
+
+  std::optional<Layout> layout_;
+  FrameTimes times_;
+  std::int64_t frames_ = 0;
+  std::string header_;  // The one that was written last.
+};
+
+}  // namespace
+
+bool register_peak_encoder(GstPlugin* plugin) { return register_element<PeakEncoder>(plugin); }
+
+}  // namespace spectral::gst

@@ -1,0 +1,32 @@
+// Pictures in GStreamer's CUDA memory. Without libgstcuda at build time there are none.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include <array>
+#include <optional>
+
+#include "common/blocks.h"
+
+namespace spectral::gst {
+
+#ifdef SPECTRAL_GST_CUDA
+constexpr bool kTakesCudaMemory = true;
+#else
+constexpr bool kTakesCudaMemory = false;
+#endif
+
+struct CudaPicture {
+  Block block;  // In the memory's own context.
+  std::size_t size = 0;
+  std::array<std::size_t, GST_VIDEO_MAX_PLANES> offsets{};
+  std::array<int, GST_VIDEO_MAX_PLANES> strides{};
+
+  // Throws unless the plane has `bytes` bytes.
+  Block plane(guint index, std::size_t bytes) const;
+};
+
+// The picture in `buffer`, ready for any stream, if it is in CUDA memory.
+std::optional<CudaPicture> map_cuda_picture(GstBuffer* buffer);
+
+}  // namespace spectral::gst
