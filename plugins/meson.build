@@ -4,6 +4,8 @@ gst_video_dep = dependency('gstreamer-video-1.0', include_type: 'system')
 plugin_deps = [spectral_dep, gst_dep, gst_audio_dep, gst_video_dep]
 plugin_args = ['-DVERSION="@0@"'.format(meson.project_version()), '-DPACKAGE="@0@"'.format(meson.project_name())]
 
+plugin_include = include_directories('.')
+
 have_gst_cuda = false
 if have_cuda
   gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.22', include_type: 'system', required: get_option('cuda-memory'))

@@ -6,14 +6,14 @@ if not (gtest_dep.found() and gmock_dep.found() and fftw_dep.found())
 endif
 
 test_include = include_directories('.')
-quick_to_build = ['optimization=1']
+quick_to_build = ['optimization=0']
 support_dep = declare_dependency(
   link_with: static_library('test-support',
     'support/backends.cpp', 'support/checks.cpp', 'support/reference.cpp', 'support/reference_peaks.cpp',
     'support/pictures.cpp', 'support/signals.cpp',
     include_directories: [test_include, public_include],
     dependencies: [gtest_dep, fftw_dep],
-    override_options: quick_to_build),
+    override_options: 'optimization=1'),
   include_directories: test_include,
   dependencies: [gtest_dep, fftw_dep, spectral_dep])
 
@@ -30,6 +30,38 @@ if have_cuda
     link_with: [lowering, kernel_compiler],
     dependencies: [support_dep, gmock_dep],
     override_options: quick_to_build)}
+endif
+
+gst_test_deps = [gst_audio_dep, gst_video_dep]
+foreach name : ['app', 'check', 'controller']
+  gst_test_deps += dependency('gstreamer-@0@-1.0'.format(name), include_type: 'system')
+endforeach
+suites += {'elements': executable('element-tests',
+  'elements/chain.cpp', 'elements/launch.cpp', 'elements/video.cpp',
+  'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp', 'elements/peak_test.cpp',
+  'elements/settings_test.cpp', 'elements/tiler_test.cpp',
+  include_directories: plugin_include,
+  dependencies: [support_dep, gmock_dep, gst_test_deps],
+  override_options: quick_to_build)}
+
+# Each suite writes a report, which tests/run adds up.
+test_env = environment({'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})
+test_env.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'plugins')
+reports = meson.current_build_dir() / 'reports'
+foreach name, program : suites
+  foreach shard : [0, 1]
+    test('@0@-@1@'.format(name, shard), find_program('env'),
+      args: ['GTEST_TOTAL_SHARDS=2', 'GTEST_SHARD_INDEX=@0@'.format(shard), program, '--gtest_brief=1',
+             '--gtest_output=xml:@0@/@1@-@2@.xml'.format(reports, name, shard)],
+      env: test_env, depends: plugin, timeout: 1200)
+  endforeach
+endforeach
+
+pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
+if pytest.found()
+  test('recipes', pytest,
+    args: ['-q', '-p', 'no:cacheprovider', '--junitxml', reports / 'recipes.xml', meson.current_source_dir() / 'recipes'],
+    env: test_env, depends: plugin, timeout: 1200, priority: 1)
 endif
 
 subdir('bench')

@@ -38,7 +38,7 @@ std::string audio_caps() {
   std::string names;
   for (const Known& known : kFormats) names += text(names.empty() ? "" : ", ", known.name);
   return "audio/x-raw, format={ " + names +
-         " }, layout={ interleaved, non-interleaved }, rate=[ 1, max ], channels=[ 1, max ]";
+         " }, layout={ interleaved, non-interleaved }, rate=(int)[ 1, max ], channels=(int)[ 1, max ]";
 }
 
 AudioFormat::AudioFormat(const GstCaps* caps) {

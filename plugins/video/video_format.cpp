@@ -101,7 +101,7 @@ Block map_plane(GstBuffer* buffer, gsize offset, gsize size) {
 
 std::string video_caps() {
   const std::string fields =
-      text(", format=", kFormats, ", width=[ 1, max ], height=[ 1, max ], framerate=[ 0/1, max ]");
+      text(", format=", kFormats, ", width=(int)[ 1, max ], height=(int)[ 1, max ], framerate=(fraction)[ 0/1, max ]");
   return (kTakesCudaMemory ? "video/x-raw(memory:CUDAMemory)" + fields + "; " : "") + "video/x-raw" + fields;
 }
 

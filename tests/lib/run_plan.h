@@ -11,8 +11,6 @@
 
 namespace spectral::test {
 
-using Floats = std::vector<float>;
-
 // `view` makes the input from the address that `bytes` have for the plan. The output starts as NaN, and the test fails
 // if anything past its end is written.
 Floats run_plan(Plan& plan, const std::shared_ptr<Gpu>& gpu, const Bytes& bytes, std::int64_t frames,

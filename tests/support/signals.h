@@ -12,6 +12,7 @@
 namespace spectral::test {
 
 using Bytes = std::vector<std::uint8_t>;
+using Floats = std::vector<float>;
 
 Channels noise(std::mt19937& random, int channels, int length);
 // amplitude cos(2 pi cycles n + phase), with `cycles` a sample.

@@ -1,0 +1,33 @@
+// Pictures that are on the GPU already. These need GStreamer's nvcodec plugin, and so a GPU.
+#include "elements/video.h"
+
+namespace spectral::test {
+namespace {
+
+class CudaMemory : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    g_unsetenv("GST_SPECTRAL_BACKEND");
+    if (!any_gpu() || !gst::Object<GstElementFactory>(gst_element_factory_find("cudaupload")))
+      GTEST_SKIP() << "no usable GPU, or no cudaupload";
+  }
+};
+
+TEST_F(CudaMemory, IsReadWhereItLies) {
+  std::mt19937 random(1);
+  for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA"}) {
+    for (const std::string backend : {"auto", "cpu"}) {
+      const Video video(random, format, 202, 122);
+      const Tiles tiles{.picture = {.rgb = video.is_rgb()}, .overlap = 0.5, .components = {0, 1, 2}};
+      Chain chain("cudaupload ! video/x-raw(memory:CUDAMemory) ! " + launch(tiles) + " ! cudafft backend=" + backend,
+                  video.caps());
+      chain.push(video.buffer());
+      EXPECT_TRUE(matches_bins(chain.finish_floats(), reference_dft(reference_tiles(tiles, video.images())))) << format;
+      EXPECT_THAT(chain.plans(),
+                  ::testing::ElementsAre(::testing::StartsWith(backend == "cpu" ? "cpu" : "cuda fused")));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace spectral::test

@@ -1,0 +1,98 @@
+// Defaults, and what is refused.
+#include "elements/audio.h"
+
+namespace spectral::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+SPECTRAL_ELEMENT_SUITE(Refusal, 1);
+
+std::string defaults_of(const char* factory) {
+  const gst::Object<GObject> element(G_OBJECT(gst_object_ref_sink(gst_element_factory_make(factory, nullptr))));
+  guint count = 0;
+  g_autofree GParamSpec** specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(element.get()), &count);
+  std::string all;
+  for (GParamSpec* spec : std::span(specs, count)) {
+    if (spec->owner_type == GST_TYPE_OBJECT) continue;
+    g_auto(GValue) value = G_VALUE_INIT;
+    g_object_get_property(element.get(), spec->name, &value);
+    g_autofree char* written = gst_value_serialize(&value);
+    all += text(" ", spec->name, "=");
+    all += G_VALUE_HOLDS_DOUBLE(&value) ? text(g_value_get_double(&value)) : written;
+  }
+  return all;
+}
+
+// Programs depend on these for good.
+TEST(Defaults, AreThoseOfTheManual) {
+  const std::string where = " backend=auto cuda-device-id=-1";
+  EXPECT_EQ(defaults_of("cudaframer"),
+            where +
+                " frame-size=2048 overlap=0.75 hop-size=0 fft-size=0 window=hann window-param=-1 window-align=start"
+                " center=true pad-mode=zero tail=drop channels=all iq=false center-frequency=0 remove-mean=false");
+  EXPECT_EQ(defaults_of("cudatile2d"),
+            where +
+                " tile-width=32 tile-height=0 overlap=0 step-x=0 step-y=0 fft-width=0 fft-height=0"
+                " window=rectangular window-param=-1 edges=drop components=luma remove-mean=false qos=true");
+  EXPECT_EQ(defaults_of("cudafft"),
+            where + " output=complex scaling=none min-db=-200 min-frequency=-inf max-frequency=inf");
+  EXPECT_EQ(defaults_of("cudapeak"),
+            where +
+                " max-peaks=1 threshold=-120 prominence=0 min-distance=0 min-frequency=-inf max-frequency=inf"
+                " interpolation=parabolic ignore-dc=true post-messages=true interval=100000000");
+  EXPECT_EQ(defaults_of("peakenc"), " format=csv");
+}
+
+std::string error_of(const std::string& elements, const std::string& caps = caps_of(kMono), std::size_t bytes = 16384) {
+  Chain chain(elements, caps);
+  chain.push_all(Bytes(bytes));
+  chain.finish();
+  return chain.error();
+}
+
+std::string gray_caps(int width, int height) {
+  return text("video/x-raw, format=GRAY8, framerate=1/1, width=", width, ", height=", height);
+}
+
+TEST_P(Refusal, NamesThePropertyAndItsValue) {
+  for (const char* setting : {"frame-size=0", "frame-size=16777217", "fft-size=100", "fft-size=16777217", "overlap=1",
+                              "hop-size=-1", "channels=left", "iq=true", "window-param=2", "cuda-device-id=-2"})
+    EXPECT_THAT(error_of(text("cudaframer window=tukey ", setting)), HasSubstr(setting));
+  for (const char* setting : {"max-peaks=257", "prominence=-1", "min-frequency=400"})
+    EXPECT_THAT(error_of(text("cudaframer ! cudafft ! cudapeak max-frequency=300 ", setting)), HasSubstr(setting));
+  for (const char* setting : {"tile-width=16385", "fft-height=8", "step-x=-1", "components=u"})
+    EXPECT_THAT(error_of(text("cudatile2d ", setting), gray_caps(64, 64)), HasSubstr(setting));
+}
+
+TEST_P(Refusal, SaysWhatToChange) {
+  EXPECT_THAT(error_of("cudaframer channels=0,1"), HasSubstr("use 0 to 0"));
+  EXPECT_THAT(error_of("cudaframer ! cudafft min-frequency=600"), HasSubstr("they lie from 0 to 500 Hz"));
+  EXPECT_THAT(error_of("cudaframer ! cudafft output=phase ! cudapeak"), HasSubstr("set output to"));
+  EXPECT_THAT(error_of("cudaframer", caps_of({.channels = 1025})), HasSubstr("use 1 to 1024"));
+  EXPECT_THAT(error_of("cudaframer fft-size=16777216", caps_of({.channels = 64})), HasSubstr("lower fft-size"));
+  EXPECT_THAT(error_of("cudatile2d", gray_caps(64, 31)), AllOf(HasSubstr("64 x 31"), HasSubstr("edges=zero")));
+  EXPECT_THAT(error_of("cudatile2d step-x=1 step-y=1", gray_caps(3840, 2160)), HasSubstr("raise step-x=1"));
+}
+
+TEST_P(Refusal, OfBuffersThatDoNotFitTheirCaps) {
+  EXPECT_THAT(error_of("cudatile2d", gray_caps(64, 64), 4095), HasSubstr("4095 bytes is too small"));
+  Chain framer("cudaframer frame-size=16", caps_of(kMono));
+  EXPECT_THAT(error_of("cudafft", framer.output_caps(), 100), HasSubstr("whole frames of 64 bytes"));
+  EXPECT_THAT(error_of("cudafft", "application/x-spectral-frames, dimensions=1"), HasSubstr("no valid rate"));
+}
+
+TEST_P(Refusal, OfAGpuThatIsNotThere) {
+  const std::string missing = any_gpu() ? "backend=cuda cuda-device-id=99" : "backend=cuda";
+  EXPECT_THAT(error_of("cudaframer ! cudafft " + missing), HasSubstr("backend=cuda has no usable GPU"));
+}
+
+TEST(Environment, MustNameABackEnd) {
+  g_setenv("GST_SPECTRAL_BACKEND", "gpu", TRUE);
+  EXPECT_THAT(error_of("cudaframer"), HasSubstr("GST_SPECTRAL_BACKEND=gpu"));
+  g_unsetenv("GST_SPECTRAL_BACKEND");
+}
+
+}  // namespace
+}  // namespace spectral::test
