@@ -10,14 +10,12 @@
 namespace spectral::gst {
 namespace {
 
-// Upstream prefers the first. In these formats, GstVideoFormatInfo says where each component's bits are.
+// Upstream prefers the first.
 constexpr const char* kFormats =
     "{ I420, NV12, YV12, NV21, Y42B, NV16, NV61, Y444, NV24, Y41B, YUY2, UYVY, YVYU, VYUY, AYUV, VUYA, A420, v308, "
-    "IYU2, "
-    "P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, "
+    "IYU2, P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, "
     "Y210, Y212_LE, Y410, AYUV64, RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, RGB, BGR, RGB16, BGR16, ARGB64, "
-    "RGBA64_LE, "
-    "RGB10A2_LE, BGR10A2_LE, RGBP, BGRP, GBR, GBRA, GRAY8, GRAY16_LE, GRAY16_BE }";
+    "RGBA64_LE, RGB10A2_LE, BGR10A2_LE, RGBP, BGRP, GBR, GBRA, GRAY8, GRAY16_LE, GRAY16_BE }";
 
 // Where a component lies in its plane.
 struct Place {
@@ -27,11 +25,17 @@ struct Place {
 };
 
 Place place_of(const GstVideoFormatInfo& format, int component) {
-  // GStreamer describes these loosely, and reads them with code of their own.
+  // GstVideoFormatInfo describes these loosely or wrongly, and GStreamer reads them with code of their own.
   switch (format.format) {
     case GST_VIDEO_FORMAT_Y410: return {0, 4, std::array{10, 0, 20, 30}.at(component)};
     case GST_VIDEO_FORMAT_RGB10A2_LE: return {0, 4, std::array{0, 10, 20, 30}.at(component)};
     case GST_VIDEO_FORMAT_BGR10A2_LE: return {0, 4, std::array{20, 10, 0, 30}.at(component)};
+    case GST_VIDEO_FORMAT_BGR16: return {0, 2, std::array{0, 5, 11}.at(component)};
+    case GST_VIDEO_FORMAT_VYUY: return {std::array{1, 2, 0}.at(component), component == 0 ? 2 : 4, 0};
+    case GST_VIDEO_FORMAT_P010_10LE:
+    case GST_VIDEO_FORMAT_P012_LE:
+    case GST_VIDEO_FORMAT_P016_LE:
+      return {component == 2 ? 2 : 0, component == 0 ? 2 : 4, 16 - static_cast<int>(format.depth[0])};
     case GST_VIDEO_FORMAT_Y210:
     case GST_VIDEO_FORMAT_Y212_LE:
       return {std::array{0, 2, 6}.at(component), component == 0 ? 4 : 8, 16 - static_cast<int>(format.depth[0])};

@@ -5,6 +5,8 @@
 namespace spectral::test {
 
 Video::Video(std::mt19937& random, const std::string& format, int width, int height, int padding) {
+  // GStreamer swaps U and V in the last pixel of an odd line of VYUY.
+  if (format == "VYUY") width += width % 2;
   gst_video_info_set_format(&info_, gst_video_format_from_string(format.c_str()), width, height);
   gsize size = 0;
   for (guint plane = 0; padding > 0 && plane < info_.finfo->n_planes; ++plane) {
