@@ -49,6 +49,8 @@ constexpr T round_up(T value, T multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+constexpr bool is_power_of_two(int n) { return (n & (n - 1)) == 0; }
+
 constexpr int largest_prime_factor(int n) {
   for (int factor = 2; factor * factor <= n;) {
     if (n % factor == 0) {

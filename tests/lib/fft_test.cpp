@@ -58,7 +58,7 @@ TEST_P(Transform, TakesLargePrimeFactors) {
 
 TEST_P(Transform, TakesTheLimit) { expect_accurate(gpu(), random_, 1 << 24, false, 1); }
 
-TEST_P(Transform, TakesMoreRowsThanOneChunk) { expect_accurate(gpu(), random_, 22, false, 450000); }
+TEST_P(Transform, TakesMoreRowsThanOneChunk) { expect_accurate(gpu(), random_, 22, false, 800000); }
 
 TEST_P(Transform, LargeSizesAreRightInDb) {
   for (const int size : {65536, 96000}) {

@@ -170,6 +170,34 @@ SPECTRAL_INLINE void dft(const In& in, const Out& out) {
   Decimation<N, Live, N, 0, 1>::run(in, out);
 }
 
+// The DFT of in[n] w^n, for N a power of two, with the twiddles folded into its butterflies: a fifth fewer operations
+// than twiddling first. `turns` holds the N / 2 values of folded_twiddle().
+template <int N, int First = 0, int Stride = 1, class In, class Turns, class Out>
+SPECTRAL_INLINE void twiddled_dft(const In& in, const Turns& turns, const Out& out) {
+  if constexpr (N == 1) {
+    out[0] = Point(in[First]);
+  } else {
+    Point halves[2][N / 2];
+    twiddled_dft<N / 2, First, 2 * Stride>(in, turns, &halves[0][0]);
+    twiddled_dft<N / 2, First + Stride, 2 * Stride>(in, turns, &halves[1][0]);
+    constexpr int kQuarter = divide_up(N, 4);
+    SPECTRAL_UNROLL
+    for (int step = 0; step < N / 2; ++step) {
+      const int k = step / 2 + step % 2 * kQuarter;
+      const Point even = halves[0][k];
+      const Point odd = halves[1][k];
+      const Point root = turns[N / 4 + step / 2];
+      // The second quarter's roots are the first's times -i.
+      const Point sum = k < kQuarter ? Point{mul_add(odd.re, root.re, neg_mul_add(odd.im, root.im, even.re)),
+                                             mul_add(odd.re, root.im, mul_add(odd.im, root.re, even.im))}
+                                     : Point{mul_add(odd.re, root.im, mul_add(odd.im, root.re, even.re)),
+                                             neg_mul_add(odd.re, root.re, mul_add(odd.im, root.im, even.im))};
+      out[k] = sum;
+      out[k + N / 2] = Point{mul_sub(even.re, splat(2.0F), sum.re), mul_sub(even.im, splat(2.0F), sum.im)};
+    }
+  }
+}
+
 // A real row of 2 M samples is transformed as M complex points Z. This turns Z[k] and Z[M - k] into the row's bins k
 // and M - k. `half_root` is exp(-i pi k / M) / 2.
 SPECTRAL_INLINE void split_real(Point& low, Point& high, Point half_root) {

@@ -57,12 +57,18 @@ struct Pass {
   std::vector<Complex<float>> twiddles;  // [before][radix]
 };
 
+struct Turns {
+  const Complex<float>* values;
+
+  SPECTRAL_INLINE Point operator[](int index) const { return splat(values[index]); }
+};
+
 struct TwiddledPoints {
   Points points;
-  const Complex<float>* twiddles;
+  Turns turns;
 
   SPECTRAL_INLINE Point operator[](int index) const {
-    return index == 0 ? points.get(0) : points.get(index) * splat(twiddles[index]);
+    return index == 0 ? points.get(0) : points.get(index) * turns[index];
   }
 };
 
@@ -84,8 +90,12 @@ void later_pass(const Pass& pass, const Points& in, const Points& out) {
   const Complex<float>* twiddles = pass.twiddles.data();
   for (std::ptrdiff_t block = 0; block < count; block += before) {
     for (std::ptrdiff_t k = 0; k < before; ++k) {
-      dft<Radix>(TwiddledPoints{from.slice(block + k, count), twiddles + k * Radix},
-                 to.slice(block * Radix + k, before));
+      const TwiddledPoints inputs{from.slice(block + k, count), {twiddles + k * Radix}};
+      if constexpr (is_power_of_two(Radix)) {
+        twiddled_dft<Radix>(inputs.points, inputs.turns, to.slice(block * Radix + k, before));
+      } else {
+        dft<Radix>(inputs, to.slice(block * Radix + k, before));
+      }
     }
   }
 }
@@ -110,9 +120,8 @@ class LaneFft {
     int before = 1;
     for (const int radix : pass_radices(points)) {
       Pass pass{pass_function(radix, before == 1), points / radix, before, {}};
-      for (Int64 at = 0; at < Int64{before} * radix; ++at) {
-        pass.twiddles.push_back(root_of_unity(at / radix * (at % radix), Int64{before} * radix));
-      }
+      for (int at = 0; at < before * radix; ++at)
+        pass.twiddles.push_back(pass_twiddle(radix, at % radix, at / radix, before));
       passes_.push_back(std::move(pass));
       before *= radix;
     }

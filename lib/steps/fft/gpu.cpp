@@ -74,7 +74,8 @@ std::vector<Complex<float>> twiddle_table(const RowPasses& passes) {
   for (int pass = 1; pass < passes.count; ++pass) {
     const int before = done_before(passes, pass);
     const int after = before * passes.radix[pass];
-    for (Int64 at = 0; at < after; ++at) table.push_back(root_of_unity(at / before * (at % before), after));
+    for (int at = 0; at < after; ++at)
+      table.push_back(pass_twiddle(passes.radix[pass], at / before, at % before, before));
   }
   if (is_packed(passes.transform))
     std::ranges::copy(split_roots(transform_points(passes.transform)), std::back_inserter(table));
@@ -112,8 +113,8 @@ std::optional<TransformPiece> tile_piece(const TransformShape& shape, int tile_w
   while (team.size < 32 && team.pitch / 2 % 8 != team.size % 8) team.pitch += 2;
   return TransformPiece{{"steps/fft/tile_fft.cuh", text("TileFft<", constant("TeamShape", team), ">")},
                         team,
-                        side > 32   ? 200
-                        : side > 16 ? 128
+                        side > 32   ? 168
+                        : side > 16 ? 96
                                     : 64};
 }
 

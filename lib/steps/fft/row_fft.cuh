@@ -17,8 +17,11 @@ class RowFft {
     constexpr int kFloats = Passes.transform.iq || kPacked ? 2 : 1;
     Point points[Slots<0>::kCount];
     load.template fill<kFloats, Slots<0>>(team, points);
-    return run_from<0, live_inputs(Load::kFirst / kFloats, divide_up(Load::kLast, kFloats))>(team, points,
-                                                                                             launch.twiddles);
+    constexpr Bits64 kLive = live_inputs(Load::kFirst / kFloats, divide_up(Load::kLast, kFloats));
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Slots<0>::kCount; slot += Slots<0>::kRadix)
+      dft<Slots<0>::kRadix, kLive>(points + slot, points + slot);
+    return run_after<0>(team, points, launch.twiddles);
   }
 
  private:
@@ -53,17 +56,22 @@ class RowFft {
     return {value.x, value.y};
   }
 
-  template <int Pass, Bits64 Live>
-  static SPECTRAL_INLINE auto run_from(const Threads& team, Point (&points)[Slots<Pass>::kCount],
-                                       const Point* twiddles) {
+  struct Column {
+    const Point* top;
+    int pitch;
+
+    SPECTRAL_INLINE Point operator[](int index) const { return table_entry(top + index * pitch); }
+  };
+
+  template <int Pass>
+  static SPECTRAL_INLINE auto run_after(const Threads& team, Point (&points)[Slots<Pass>::kCount],
+                                        const Point* twiddles) {
     using Now = Slots<Pass>;
-    SPECTRAL_UNROLL
-    for (int slot = 0; slot < Now::kCount; slot += Now::kRadix) dft<Now::kRadix, Live>(points + slot, points + slot);
     if constexpr (Pass + 1 < Passes.count) {
       Point next[Slots<Pass + 1>::kCount];
       exchange<Pass>(team, points, next);
-      twiddle<Pass + 1>(team, next, twiddles + twiddle_offset(Passes, Pass + 1));
-      return run_from<Pass + 1, ~Bits64{0}>(team, next, twiddles);
+      later_pass<Pass + 1>(team, next, twiddles + twiddle_offset(Passes, Pass + 1));
+      return run_after<Pass + 1>(team, next, twiddles);
     } else if constexpr (kPacked) {
       return split(team, points, twiddles + twiddle_offset(Passes, Passes.count));
     } else {
@@ -104,19 +112,26 @@ class RowFft {
     return team.lane_in(0, Pass::lanes(slot)) ? team.lane + slot / Pass::kRadix * kLanes : Pass::kButterflies - 1;
   }
 
-  // Loads cost more than products here, so most twiddles are the product of two that were loaded.
   template <int Pass>
-  static SPECTRAL_INLINE void twiddle(const Threads& team, Point (&points)[Slots<Pass>::kCount], const Point* table) {
+  static SPECTRAL_INLINE void later_pass(const Threads& team, Point (&points)[Slots<Pass>::kCount],
+                                         const Point* table) {
     using Now = Slots<Pass>;
     constexpr int kBefore = done_before(Passes, Pass);
-    constexpr int kLow = 4;
     SPECTRAL_UNROLL
-    for (int slot = 0; slot < Now::kCount; ++slot) {
-      const Point* const own = table + butterfly<Now>(team, slot) % kBefore;
-      const int low = slot % Now::kRadix % kLow;
-      const int high = slot % Now::kRadix - low;
-      if (low != 0) points[slot] = points[slot] * table_entry(own + low * kBefore);
-      if (high != 0) points[slot] = points[slot] * table_entry(own + high * kBefore);
+    for (int slot = 0; slot < Now::kCount; slot += Now::kRadix) {
+      const Column turns{table + butterfly<Now>(team, slot) % kBefore, kBefore};
+      Point* const own = points + slot;
+      if constexpr (is_power_of_two(Now::kRadix)) {
+        twiddled_dft<Now::kRadix>(own, turns, own);
+      } else {
+        // Loads cost more than products here, so most twiddles are the product of two that were loaded.
+        SPECTRAL_UNROLL
+        for (int input = 1; input < Now::kRadix; ++input) {
+          if (input % 4 != 0) own[input] = own[input] * turns[input % 4];
+          if (input >= 4) own[input] = own[input] * turns[input / 4 * 4];
+        }
+        dft<Now::kRadix>(own, own);
+      }
     }
   }
 

@@ -7,12 +7,13 @@
 
 namespace spectral {
 
-constexpr unsigned kSlotMask = 127;
+constexpr unsigned kSlotMask = 255;
 
 SPECTRAL_INLINE unsigned highest_of(unsigned a, unsigned b, unsigned c) { return max(max(a, b), c); }
 
 SPECTRAL_INLINE unsigned make_key(bool is_maximum, unsigned power, unsigned spread, int slot) {
-  return is_maximum ? (rise_bound(power, spread) & ~kSlotMask) | slot : 0;
+  // A slot fills the low byte in one instruction.
+  return is_maximum ? __byte_perm(rise_bound(power, spread), slot, 0x3214) : 0;
 }
 
 // A lane has a run of neighbouring bins. Its odd length makes the lanes meet each bank once.

@@ -39,7 +39,8 @@ class TileLoad {
 
   // The window along x, with the scale of the pixel format.
   SPECTRAL_INLINE float column_weight(int x) const {
-    return (Shape.mixed == 1 ? taps_->gain : 1) * (Shape.windowed ? __ldg(window_ + kLines + x) : 1);
+    return (Shape.word == PixelWord::f32 ? 1 : kCodeScale) * (Shape.mixed == 1 ? taps_->gain : 1) *
+           (Shape.windowed ? __ldg(window_ + kLines + x) : 1);
   }
 
   // Lane l < Pairs gets columns l and l + Pairs as real and imaginary parts, less the mean and windowed along y only.

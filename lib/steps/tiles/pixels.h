@@ -59,11 +59,12 @@ constexpr Int64 edge_index(Edges edges, Int64 index, int length) {
   return edges == Edges::reflect ? reflect<int>(static_cast<int>(index), length) : -1;
 }
 
-// Code values have at most 16 bits.
+// Code values have at most 16 bits. On the GPU, where conversions run at an eighth of the rate of a product, they are
+// read as denormal numbers, and come out kCodeScale times too small.
+constexpr float kCodeScale = 0x1p23F;
 SPECTRAL_INLINE float code_to_float(unsigned code) {
 #ifdef __CUDACC_RTC__
-  // Conversions from narrow integers run at an eighth of the rate of these two instructions.
-  return __uint_as_float(code | 0x4b000000) - 0x1p23F;
+  return __uint_as_float(code) * 0x1p126F;
 #else
   return static_cast<float>(static_cast<int>(code));
 #endif
