@@ -22,6 +22,8 @@ using Tag = hn::CappedTag<float, kMaxLanes>;
 using Real = hn::Vec<Tag>;
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag{}));
 
+constexpr int kRegisters = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 16 : 32;
+
 SPECTRAL_INLINE Real splat(float value) { return hn::Set(Tag{}, value); }
 SPECTRAL_INLINE Real load(const float* from) { return hn::LoadU(Tag{}, from); }
 SPECTRAL_INLINE void store(Real value, float* to) { hn::StoreU(value, Tag{}, to); }
@@ -37,6 +39,11 @@ SPECTRAL_INLINE Complex<Real> load_interleaved(const float* from) {
 
 SPECTRAL_INLINE void store_interleaved(Complex<Real> value, float* to) {
   hn::StoreInterleaved2(value.re, value.im, Tag{}, to);
+}
+
+// Asks for floats that are about to be written. Spread over other work, this hides the wait for memory.
+SPECTRAL_INLINE void prefetch(const float* first, std::ptrdiff_t count) {
+  for (std::ptrdiff_t at = 0; at < count; at += kMaxLanes) __builtin_prefetch(first + at, 1, 2);
 }
 
 // Calls `work(in, out)` for each vector of `count` elements, which are InFloats and OutFloats floats wide. Nothing past

@@ -32,14 +32,14 @@ class AcrossRows final : public Kernel {
   void run(const Stage& /*stage*/, Batch<const float> in, Batch<float> out, int count) override {
     for (int first = 0; first < count; first += kLanes) {
       const int rows = std::min(kLanes, count - first);
-      transform({in[first], in.pitch}, rows);
+      transform({in[first], in.pitch}, rows, out[first]);
       write({out[first], out.pitch}, rows);
     }
   }
 
  private:
   // The input goes to the end of the workspace, so that each line's bins overwrite only lines that are done.
-  void transform(Batch<const float> in, int rows) const {
+  void transform(Batch<const float> in, int rows, const float* result) const {
     const std::ptrdiff_t in_floats = std::ptrdiff_t{in_width_} * shape_.height;
     float* const spectrum = work_.get();
     float* const samples = spectrum + std::ptrdiff_t{out_width_ - in_width_} * shape_.height * kLanes;
@@ -47,6 +47,7 @@ class AcrossRows final : public Kernel {
     for (std::ptrdiff_t y = 0; y < shape_.height; ++y) {
       for (const std::ptrdiff_t end = std::min(in_floats, (y + 1) * in_width_); read < end; read += kLanes) {
         read_square({in.data + read, in.pitch}, rows, samples + read * kLanes);
+        prefetch(result + read * rows, std::ptrdiff_t{kLanes} * rows);
       }
       transform_line(samples + y * in_width_ * kLanes, {spectrum + y * out_width_ * kLanes});
     }

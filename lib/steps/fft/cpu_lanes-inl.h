@@ -41,11 +41,18 @@ struct Points {
   };
 
   SPECTRAL_INLINE Reference operator[](std::ptrdiff_t index) const {
-    return {re + index * stride, re + to_im + index * stride};
+    float* const point = re + index * stride;
+    return {point, point + to_im};
   }
   SPECTRAL_INLINE Point get(std::ptrdiff_t index) const { return (*this)[index]; }
   SPECTRAL_INLINE Points slice(std::ptrdiff_t first, std::ptrdiff_t step) const {
     return {re + first * stride, stride * step, to_im};
+  }
+  // Keeps the compiler from holding a pointer to every input of a butterfly, which it would spill.
+  SPECTRAL_INLINE Points opaque() const {
+    Points copy = *this;
+    asm volatile("" : "+r"(copy.re), "+r"(copy.stride));
+    return copy;
   }
 };
 
@@ -78,7 +85,7 @@ void first_pass(const Pass& pass, const Points& in, const Points& out) {
   const Points to = out;
   const std::ptrdiff_t count = pass.count;
   for (std::ptrdiff_t index = 0; index < count; ++index)
-    dft<Radix>(from.slice(index, count), to.slice(index * Radix, 1));
+    dft<Radix>(from.slice(index, count).opaque(), to.slice(index * Radix, 1).opaque());
 }
 
 template <int Radix>
@@ -90,11 +97,11 @@ void later_pass(const Pass& pass, const Points& in, const Points& out) {
   const Complex<float>* twiddles = pass.twiddles.data();
   for (std::ptrdiff_t block = 0; block < count; block += before) {
     for (std::ptrdiff_t k = 0; k < before; ++k) {
-      const TwiddledPoints inputs{from.slice(block + k, count), {twiddles + k * Radix}};
+      const TwiddledPoints inputs{from.slice(block + k, count).opaque(), {twiddles + k * Radix}};
       if constexpr (is_power_of_two(Radix)) {
-        twiddled_dft<Radix>(inputs.points, inputs.turns, to.slice(block * Radix + k, before));
+        twiddled_dft<Radix>(inputs.points, inputs.turns, to.slice(block * Radix + k, before).opaque());
       } else {
-        dft<Radix>(inputs, to.slice(block * Radix + k, before));
+        dft<Radix>(inputs, to.slice(block * Radix + k, before).opaque());
       }
     }
   }
@@ -118,7 +125,7 @@ class LaneFft {
     if (!is_smooth(length)) chirp_ = make_chirp(length, 1);
     const int points = chirp_.padded == 0 ? length : chirp_.padded;
     int before = 1;
-    for (const int radix : pass_radices(points)) {
+    for (const int radix : pass_radices(points, kRegisters)) {
       Pass pass{pass_function(radix, before == 1), points / radix, before, {}};
       for (int at = 0; at < before * radix; ++at)
         pass.twiddles.push_back(pass_twiddle(radix, at % radix, at / radix, before));

@@ -8,21 +8,22 @@
 namespace spectral::cpu {
 namespace {
 
-// Fewer passes are better, and then more even ones.
+// Fewer passes are better, and then more even ones. A butterfly that outgrows the registers counts as two.
 struct Passes {
   std::vector<int> radices;
   int cost = 0;
 };
 
-Passes best_passes(int length, bool first, std::map<int, Passes>& later) {
+Passes best_passes(int length, bool first, int registers, std::map<int, Passes>& later) {
   if (length == 1) return {};
   if (!first && later.contains(length)) return later[length];
   Passes best;
   for (const int radix : kRadices) {
     if (radix == 1 || length % radix != 0 || (!first && radix > kMaxLaterRadix)) continue;
-    Passes passes = best_passes(length / radix, false, later);
+    Passes passes = best_passes(length / radix, false, registers, later);
     passes.radices.insert(passes.radices.begin(), radix);
-    passes.cost += 1000 + radix * (first ? 2 : 3);
+    passes.cost += 1000 + radix * (first ? 2 : 3) +
+                   (registers < 32 && radix > 10 ? 1100 : 0);
     if (best.radices.empty() || passes.cost < best.cost) best = passes;
   }
   if (!first) later[length] = best;
@@ -31,9 +32,9 @@ Passes best_passes(int length, bool first, std::map<int, Passes>& later) {
 
 }  // namespace
 
-std::vector<int> pass_radices(int length) {
+std::vector<int> pass_radices(int length, int registers) {
   std::map<int, Passes> later;
-  return length == 1 ? std::vector{1} : best_passes(length, true, later).radices;
+  return length == 1 ? std::vector{1} : best_passes(length, true, registers, later).radices;
 }
 
 Matrix best_matrix(int length, int lanes) {

@@ -14,8 +14,8 @@ constexpr int kMaxLaterRadix = 16;
 
 inline bool is_smooth(int length) { return largest_prime_factor(length) <= 13; }
 
-// The radix of each pass over a smooth length.
-std::vector<int> pass_radices(int length);
+// The radix of each pass over a smooth length, for a processor with so many vector registers.
+std::vector<int> pass_radices(int length, int registers);
 
 // A smooth length as `rows` x `columns`, for a transform down the columns and then along the rows.
 struct Matrix {

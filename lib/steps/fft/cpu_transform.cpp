@@ -7,6 +7,7 @@
 
 #include "steps/fft/cpu_across-inl.h"
 #include "steps/fft/cpu_large_tiles-inl.h"
+#include "steps/fft/cpu_small_tiles-inl.h"
 #include "steps/fft/cpu_within-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,6 +18,9 @@ Kernel* new_transform(const TransformShape& shape) {
   constexpr int kAlwaysAcross = 255;
   constexpr int kNeverAcross = 2048;
   constexpr int kMaxAcrossPixels = 64 * 64;
+  if (shape == TransformShape{4, 4}) return new SmallTiles<4>;
+  if (shape == TransformShape{8, 8}) return new SmallTiles<8>;
+  if (shape == TransformShape{16, 16}) return new SmallTiles<16>;
   if (shape.height > 1) {
     if (shape.width * shape.height <= kMaxAcrossPixels) return new AcrossRows(shape);
     return new LargeTiles(shape, new_transform({.width = shape.width}));

@@ -60,7 +60,8 @@ class MatrixFft {
   }
 
   // `in` is interleaved, and is read up to a vector past its end. Lanes past an edge of the matrix carry rubbish.
-  void run(const float* in, const Planes& out) const {
+  // Meanwhile, as many floats are fetched from `wanted` on.
+  void run(const float* in, const Planes& out, const float* wanted) const {
     const Points strip{strip_.get()};
     const std::ptrdiff_t rows = matrix_.rows;
     const std::ptrdiff_t columns = matrix_.columns;
@@ -68,12 +69,14 @@ class MatrixFft {
       for (std::ptrdiff_t row = 0; row < rows; ++row) strip[row] = load_interleaved(in + 2 * (row * columns + column));
       first_.run(strip, strip);
       for (std::ptrdiff_t row = 0; row < rows; row += kLanes) {
+        prefetch(std::exchange(wanted, wanted + kLanes * kLanes), kLanes * kLanes);
         twiddle_and_turn(strip.slice(row, 1), {twiddles_.get() + 2 * (column * rows_ + row * kLanes)},
                          {turned_.get() + 2 * (row * columns_ + column * kLanes)});
       }
     }
     // Downwards, as the last strip's rubbish lands where the first strip's bins belong.
     for (std::ptrdiff_t row = rows_ - kLanes; row >= 0; row -= kLanes) {
+      prefetch(std::exchange(wanted, wanted + kLanes * columns), kLanes * columns);
       second_.run({turned_.get() + 2 * row * columns_}, out.vectors().slice(row, rows));
     }
   }
@@ -125,7 +128,7 @@ class WithinRows final : public Kernel {
         points = staged_.get();
       }
       if (padded_ == 0) {
-        fft_.run(points, spectrum_);
+        fft_.run(points, spectrum_, out[row]);
       } else {
         convolve(points);
       }
@@ -150,7 +153,7 @@ class WithinRows final : public Kernel {
     if (is_packed(shape)) split_roots_ = Planes(split_roots(transform_points(shape)));
     if (padded_ == 0) return;
     std::memcpy(staged_.get(), chirp.kernel.data(), padded_ * sizeof(Complex<float>));
-    fft_.run(staged_.get(), chirp_spectrum_);
+    fft_.run(staged_.get(), chirp_spectrum_, staged_.get());
   }
 
   // Bluestein's algorithm, as in LaneFft.
@@ -162,10 +165,10 @@ class WithinRows final : public Kernel {
     for (std::ptrdiff_t n = 0; n < points_; n += kLanes)
       store_interleaved(load_interleaved(in + 2 * n) * chirp.get(n), staged + 2 * n);
     std::fill(staged + 2 * points_, staged + 2 * padded_, 0.0F);
-    fft_.run(staged, spectrum_);
+    fft_.run(staged, spectrum_, staged);
     for (std::ptrdiff_t k = 0; k < padded_; k += kLanes)
       store_interleaved(conjugate(spectrum.get(k) * kernel.get(k)), staged + 2 * k);
-    fft_.run(staged, spectrum_);
+    fft_.run(staged, spectrum_, staged);
     for (std::ptrdiff_t k = 0; k < points_; k += kLanes) spectrum[k] = conjugate(spectrum.get(k)) * chirp.get(k);
   }
 

@@ -12,8 +12,9 @@ constexpr unsigned kSlotMask = 255;
 SPECTRAL_INLINE unsigned highest_of(unsigned a, unsigned b, unsigned c) { return max(max(a, b), c); }
 
 SPECTRAL_INLINE unsigned make_key(bool is_maximum, unsigned power, unsigned spread, int slot) {
-  // A slot fills the low byte in one instruction.
-  return is_maximum ? __byte_perm(rise_bound(power, spread), slot, 0x3214) : 0;
+  // One instruction fills the low byte, from a constant that four slots share.
+  const unsigned four_slots = slot / 4 * 0x04040404U + 0x03020100U;
+  return is_maximum ? __byte_perm(rise_bound(power, spread), four_slots, 0x3214 + slot % 4) : 0;
 }
 
 // A lane has a run of neighbouring bins. Its odd length makes the lanes meet each bank once.
