@@ -17,13 +17,13 @@ lowering = static_library('spectral-lowering',
   pic: true)
 
 spectral = shared_library('spectral',
-  'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp',
+  'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp', 'cpu/threads.cpp',
   'steps/fft/cpu_bins.cpp', 'steps/fft/cpu_sizes.cpp', 'steps/fft/cpu_transform.cpp',
   'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp', 'steps/tiles/cpu.cpp',
   cpp_args: simd_args + ['-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')],
   include_directories: private_include,
   link_whole: lowering,
-  dependencies: [hwy_dep, dl_dep],
+  dependencies: [hwy_dep, dl_dep, dependency('threads')],
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
   install: true)

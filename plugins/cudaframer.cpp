@@ -16,6 +16,8 @@ namespace {
 
 // Input from this size up is read where it lies. What has to be converted or made up goes in slices of this size.
 constexpr std::int64_t kLargeBytes = 128 << 10;
+// So much that was copied leaves as frames, even though more is at hand.
+constexpr std::int64_t kBatchBytes = 4 << 20;
 
 struct FramerSettings : Frames, Wish {
   std::string channel_list = "all";
@@ -120,8 +122,24 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
         std::max<std::int64_t>(1, kLargeBytes / state_->format.stride()) * state_->format.stride();
     for (std::int64_t done = 0; done < bytes && flowing(); done += slice) {
       fill(done, state_->cutter.history().grow(std::min(slice, bytes - done)));
-      emit(false);
+      if (state_->cutter.history().size() - emitted_ >= kBatchBytes) emit(false);
     }
+  }
+
+  void catch_up() override {
+    emit(false);
+    follow_work();
+    state_->cutter.history().pin_for(gpu());
+    set_batching((gpu() || wish().threads != 1) && feed().can_batch);
+  }
+
+  void negotiate() override {
+    HeadElement::negotiate();
+    const Query query(gst_query_new_latency());
+    gboolean is_live = TRUE;
+    if (gst_pad_peer_query(sink_pad(), query.get()) != FALSE)
+      gst_query_parse_latency(query.get(), &is_live, nullptr, nullptr);
+    feed().can_batch = is_live == FALSE;
   }
 
   void add_silence(std::int64_t bytes) {
@@ -145,6 +163,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       push(std::move(output));
     }
     state_->cutter.trim();
+    emitted_ = state_->cutter.history().size();
   }
 
   void drain() override {
@@ -160,6 +179,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     if (!state_) return;
     state_->timeline.end_after(state_->cutter.length());
     state_->cutter.clear();
+    emitted_ = 0;
   }
 
   void rewind() override {
@@ -183,6 +203,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       gst_event_parse_gap(event.get(), &time, &duration);
       refresh();
       add_silence(time, duration);
+      emit(false);
       if (GST_CLOCK_TIME_IS_VALID(duration)) return flowing();
     }
     return Element::forward(std::move(event));
@@ -195,6 +216,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
   }
 
   std::optional<State> state_;
+  std::int64_t emitted_ = 0;  // The size of the history when frames last left.
 };
 
 }  // namespace

@@ -67,6 +67,7 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
   }
 
   void process(Buffer buffer) override {
+    follow_work();
     const std::uint64_t number = pictures_++;
     const GstClockTime duration = GST_BUFFER_DURATION_IS_VALID(buffer.get()) ? GST_BUFFER_DURATION(buffer.get())
                                                                              : time_of(number + 1) - time_of(number);

@@ -36,12 +36,17 @@ gst_test_deps = [gst_audio_dep, gst_video_dep]
 foreach name : ['app', 'check', 'controller']
   gst_test_deps += dependency('gstreamer-@0@-1.0'.format(name), include_type: 'system')
 endforeach
-suites += {'elements': executable('element-tests',
-  'elements/chain.cpp', 'elements/launch.cpp', 'elements/video.cpp',
-  'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp', 'elements/peak_test.cpp',
-  'elements/settings_test.cpp', 'elements/tiler_test.cpp',
+elements_dep = declare_dependency(
+  link_with: static_library('element-support', 'elements/chain.cpp', 'elements/launch.cpp', 'elements/video.cpp',
+    include_directories: plugin_include,
+    dependencies: [support_dep, gst_test_deps],
+    override_options: quick_to_build),
   include_directories: plugin_include,
-  dependencies: [support_dep, gmock_dep, gst_test_deps],
+  dependencies: [support_dep, gst_test_deps])
+suites += {'elements': executable('element-tests',
+  'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp', 'elements/pace_test.cpp',
+  'elements/peak_test.cpp', 'elements/settings_test.cpp', 'elements/tiler_test.cpp',
+  dependencies: [elements_dep, gmock_dep],
   override_options: quick_to_build)}
 
 # Each suite writes a report, which tests/run adds up.

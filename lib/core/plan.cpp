@@ -1,10 +1,11 @@
 #include <spectral/plan.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "core/cuda_module.h"
 #include "core/lower.h"
-#include "cpu/executable.h"
+#include "cpu/threads.h"
 #include "spectral/require.h"
 
 namespace spectral {
@@ -42,12 +43,15 @@ struct Plan::State {
   std::vector<std::unique_ptr<Executable>> executables;
 };
 
-Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu) {
+Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu, int threads) {
+  require(threads >= 0 && threads <= 1024, "n-threads=", threads,
+          " is out of range: use 1 to 1024, or 0 for every core");
+  if (threads == 0) threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   Layout layout = layout_of(recipe);
   require(!std::holds_alternative<Rows>(recipe.source) || !recipe.steps.empty(), "a recipe on rows needs a step");
   state_ = std::make_unique<State>(State{recipe, std::move(layout), lower(recipe), {}});
   for (const Program& program : state_->programs) {
-    state_->executables.push_back(gpu ? cuda_module().compile(program, gpu) : cpu::compile(program));
+    state_->executables.push_back(gpu ? cuda_module().compile(program, gpu) : cpu::compile_threaded(program, threads));
   }
 }
 

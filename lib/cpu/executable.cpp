@@ -1,68 +1,48 @@
 #include "cpu/executable.h"
 
 #include <algorithm>
-#include <vector>
-
-#include "cpu/floats.h"
 
 namespace spectral::cpu {
-namespace {
 
-class Batched final : public Executable {
- public:
-  explicit Batched(const Program& program)
-      : loader_(std::visit([](const auto& source) { return make_loader(source); }, program.source)),
-        row_floats_{row_bytes(program.source) / 4} {
-    for (const Stage& stage : program.stages) {
-      kernels_.push_back(std::visit([](const auto& kind) { return make_kernel(kind); }, stage));
-      batch_rows_ = std::max(batch_rows_, kernels_.back()->batch_rows());
-      row_floats_.push_back(row_bytes(stage) / 4);
+Batched::Batched(const Program& program)
+    : loader_(std::visit([](const auto& source) { return make_loader(source); }, program.source)),
+      row_floats_{row_bytes(program.source) / 4} {
+  for (const Stage& stage : program.stages) {
+    kernels_.push_back(std::visit([](const auto& kind) { return make_kernel(kind); }, stage));
+    batch_rows_ = std::max(batch_rows_, kernels_.back()->batch_rows());
+    row_floats_.push_back(row_bytes(stage) / 4);
+  }
+  for (std::size_t index = 0; index < kernels_.size(); ++index)
+    buffers_.emplace_back(index == 0 && !loader_ ? 0 : batch_rows_ * odd_lines(row_floats_[index]));
+}
+
+void Batched::start(const Job& job) {
+  if (loader_) loader_->start(job.source, job.rows);
+}
+
+void Batched::run(const Job& job, int first, int end) {
+  const Batch<float> output{reinterpret_cast<float*>(job.output), row_floats_.back()};
+  for (; first < end; first += batch_rows_) {
+    const int count = std::min(batch_rows_, end - first);
+    const auto rows_before = [&](std::size_t kernel) {
+      return kernel < kernels_.size() ? Batch<float>{buffers_[kernel].get(), odd_lines(row_floats_[kernel])}
+                                      : Batch<float>{output[first], output.pitch};
+    };
+    Batch<const float> in{nullptr, row_floats_.front()};
+    if (loader_) {
+      const Batch<float> loaded = rows_before(0);
+      if (kernels_.empty()) std::fill_n(loaded.data, count * loaded.pitch, 0.0F);
+      loader_->load(first, count, loaded);
+      in = {loaded.data, loaded.pitch};
+    } else {
+      in.data = reinterpret_cast<const float*>(std::get<const Byte*>(job.source)) + first * in.pitch;
     }
     for (std::size_t index = 0; index < kernels_.size(); ++index) {
-      buffers_.emplace_back(index == 0 && !loader_ ? 0 : batch_rows_ * pitch(index));
+      const Batch<float> out = rows_before(index + 1);
+      kernels_[index]->run(job.stages[index], in, out, count);
+      in = {out.data, out.pitch};
     }
   }
-
-  std::string_view route() const override { return "simd"; }
-
-  void run(const Job& job) override {
-    const Batch<float> output{reinterpret_cast<float*>(job.output), row_floats_.back()};
-    if (loader_) loader_->start(job.source, job.rows);
-    for (int first = 0; first < job.rows; first += batch_rows_) {
-      const int count = std::min(batch_rows_, job.rows - first);
-      const auto rows_before = [&](std::size_t kernel) {
-        return kernel < kernels_.size() ? Batch<float>{buffers_[kernel].get(), pitch(kernel)}
-                                        : Batch<float>{output[first], output.pitch};
-      };
-      Batch<const float> in{nullptr, row_floats_.front()};
-      if (loader_) {
-        const Batch<float> loaded = rows_before(0);
-        if (kernels_.empty()) std::fill_n(loaded.data, count * loaded.pitch, 0.0F);
-        loader_->load(first, count, loaded);
-        in = {loaded.data, loaded.pitch};
-      } else {
-        in.data = reinterpret_cast<const float*>(std::get<const Byte*>(job.source)) + first * in.pitch;
-      }
-      for (std::size_t index = 0; index < kernels_.size(); ++index) {
-        const Batch<float> out = rows_before(index + 1);
-        kernels_[index]->run(job.stages[index], in, out, count);
-        in = {out.data, out.pitch};
-      }
-    }
-  }
-
- private:
-  std::ptrdiff_t pitch(std::size_t index) const { return odd_lines(row_floats_[index]); }
-
-  std::unique_ptr<Loader> loader_;
-  std::vector<std::unique_ptr<Kernel>> kernels_;
-  std::vector<Int64> row_floats_;  // What the source gives, and then each kernel.
-  std::vector<Floats> buffers_;    // What each kernel reads.
-  int batch_rows_ = 1;
-};
-
-}  // namespace
-
-std::unique_ptr<Executable> compile(const Program& program) { return std::make_unique<Batched>(program); }
+}
 
 }  // namespace spectral::cpu

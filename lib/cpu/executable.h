@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "core/program.h"
+#include "cpu/floats.h"
 
 namespace spectral::cpu {
-
-// The widest vector, in floats. The back end's own rows can be read this far past their end.
-constexpr int kMaxLanes = 16;
 
 // A pitch for rows of `floats` floats: an odd number of cache lines, so that they do not compete for the same sets.
 constexpr std::ptrdiff_t odd_lines(Int64 floats) { return (divide_up<Int64>(floats, kMaxLanes) | 1) * kMaxLanes; }
@@ -48,6 +47,28 @@ std::unique_ptr<Kernel> make_kernel(const TransformStage& stage);
 std::unique_ptr<Kernel> make_kernel(const BinStage& stage);
 std::unique_ptr<Kernel> make_kernel(const PeakStage& stage);
 
-std::unique_ptr<Executable> compile(const Program& program);
+// A program on one thread.
+class Batched final : public Executable {
+ public:
+  explicit Batched(const Program& program);
+
+  std::string_view route() const override { return "simd"; }
+  void run(const Job& job) override {
+    start(job);
+    run(job, 0, job.rows);
+  }
+
+  // Parts of a job, after one start().
+  void start(const Job& job);
+  void run(const Job& job, int first, int end);
+  int batch_rows() const { return batch_rows_; }
+
+ private:
+  std::unique_ptr<Loader> loader_;
+  std::vector<std::unique_ptr<Kernel>> kernels_;
+  std::vector<Int64> row_floats_;  // What the source gives, and then each kernel.
+  std::vector<Floats> buffers_;    // What each kernel reads.
+  int batch_rows_ = 1;
+};
 
 }  // namespace spectral::cpu

@@ -6,9 +6,10 @@
 #include <cstddef>
 #include <new>
 
-#include "cpu/executable.h"
-
 namespace spectral::cpu {
+
+// The widest vector, in floats. The back end's own rows can be read this far past their end.
+constexpr int kMaxLanes = 16;
 
 // Aligned floats that start as zeros, with room for two vectors past the end.
 class Floats {

@@ -11,7 +11,7 @@
 #include <cstddef>
 
 #include "core/portable.h"
-#include "cpu/floats.h"
+#include "cpu/executable.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace spectral::cpu::HWY_NAMESPACE {

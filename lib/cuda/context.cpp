@@ -102,7 +102,13 @@ std::shared_ptr<std::byte> Context::allocate_zeros(std::size_t bytes) {
 
 std::shared_ptr<std::byte> Context::upload_bytes(std::span<const std::byte> bytes) {
   if (bytes.empty()) return nullptr;
+  // Tables of huge transforms are not worth a copy on the host.
+  const std::string key(reinterpret_cast<const char*>(bytes.data()), bytes.size() <= (1 << 20) ? bytes.size() : 0);
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(tables_, [](const auto& entry) { return entry.second.expired(); });
+  if (auto known = key.empty() ? nullptr : tables_[key].lock()) return known;
   std::shared_ptr<std::byte> memory = allocate(bytes.size());
+  tables_[key] = memory;
   copy({memory.get(), bytes.data(), bytes.size()}, CU_STREAM_PER_THREAD);
   synchronize(CU_STREAM_PER_THREAD);
   return memory;
@@ -141,25 +147,27 @@ void Context::synchronize(void* stream) {
 }
 
 std::shared_ptr<CUfunc_st> Context::load(const std::string& source, int shared_bytes) {
+  std::shared_ptr<Loaded> entry;
   {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(kernels_, [](const auto& entry) { return entry.second.expired(); });
-    if (auto kernel = kernels_[source].lock()) return kernel;
+    std::erase_if(kernels_, [](const auto& each) { return each.second.expired(); });
+    entry = kernels_[source].lock();
+    if (!entry) kernels_[source] = entry = std::make_shared<Loaded>();
   }
+  // Streams that start together wait for one compilation.
+  const std::scoped_lock lock(entry->mutex);
+  if (entry->function != nullptr) return {entry, entry->function};
   const std::string image = compile_cached(source, 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                                                        attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
   const Current current = make_current();
   CUmodule loaded = nullptr;
   check(driver().cuModuleLoadData(&loaded, image.data()), "loading a kernel");
-  const std::shared_ptr<CUmod_st> module = own(loaded, driver().cuModuleUnload);
+  entry->module = own(loaded, driver().cuModuleUnload);
   CUfunction function = nullptr;
   check(driver().cuModuleGetFunction(&function, loaded, "spectral_kernel"), "finding a kernel");
   check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
         "reserving shared memory");
-  std::shared_ptr<CUfunc_st> kernel(module, function);
-  const std::scoped_lock lock(mutex_);
-  kernels_[source] = kernel;
-  return kernel;
+  return {entry, entry->function = function};
 }
 
 }  // namespace spectral::cuda

@@ -33,7 +33,7 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   Current make_current() const { return Current(static_cast<CUcontext>(handle_.get())); }
   int attribute(CUdevice_attribute which) const;
 
-  // Both are ready for any stream on return.
+  // Both are ready for any stream on return. Plans share tables that are equal.
   std::shared_ptr<std::byte> allocate_zeros(std::size_t bytes);
   template <class T>
   std::shared_ptr<const T> upload(const std::vector<T>& values) {
@@ -44,6 +44,12 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   std::shared_ptr<CUfunc_st> load(const std::string& source, int shared_bytes);
 
  private:
+  struct Loaded {
+    std::mutex mutex;
+    std::shared_ptr<CUmod_st> module;
+    CUfunction function = nullptr;
+  };
+
   std::shared_ptr<std::byte> upload_bytes(std::span<const std::byte> bytes);
   // Owns `resource`, and calls `release` on it in this context.
   template <class T, class Release>
@@ -52,7 +58,8 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   std::shared_ptr<void> handle_;
   CUdevice device_ = 0;
   std::mutex mutex_;
-  std::map<std::string, std::weak_ptr<CUfunc_st>> kernels_;
+  std::map<std::string, std::weak_ptr<Loaded>> kernels_;
+  std::map<std::string, std::weak_ptr<std::byte>> tables_;
 };
 
 }  // namespace spectral::cuda

@@ -9,6 +9,7 @@ template <TeamShape Shape>
 struct Team {
   static constexpr int kSize = Shape.size;
   static constexpr int kPerWarp = teams_per_warp(Shape);
+  static constexpr int kPerBlock = teams_per_block(Shape);
   static constexpr bool kInWarp = kSize <= 32;
   static constexpr int kWarpLanes = kInWarp ? kPerWarp * kSize : 32;  // Those that do not leave at once.
   static constexpr unsigned kMask = ~0U >> (32 - kWarpLanes);
@@ -32,6 +33,12 @@ struct Team {
     row = has_row ? warp_row + index : rows - 1;
     warp_scratch = reinterpret_cast<Complex<float>*>(shared_memory) + warp * warp_pitch(Shape);
     scratch = warp_scratch + index * Shape.pitch;
+  }
+
+  // Of the block's team `other`.
+  SPECTRAL_INLINE Complex<float>* scratch_of(int other) const {
+    return warp_scratch + (other / kPerWarp - static_cast<int>(threadIdx.x / 32)) * warp_pitch(Shape) +
+           other % kPerWarp * Shape.pitch;
   }
 
   // Such a thread must leave before any collective.

@@ -5,7 +5,7 @@
 namespace spectral::gst {
 namespace {
 
-constexpr std::size_t kBlockBytes = 240 << 10;
+constexpr std::size_t kBlockBytes = 960 << 10;
 
 }  // namespace
 
@@ -17,6 +17,10 @@ std::vector<Bytes> pieces_of(const std::vector<Chunk>& chunks, std::int64_t begi
     if (from < to) pieces.emplace_back(chunk.data.get() + (from - chunk.begin), to - from);
   }
   return pieces;
+}
+
+void ByteHistory::pin_for(const std::shared_ptr<Gpu>& gpu) {
+  if (std::exchange(gpu_, gpu) != gpu) pool_ = BlockPool(gpu ? BlockPool::Kind::pinned : BlockPool::Kind::host, gpu);
 }
 
 std::span<std::byte> ByteHistory::grow(std::size_t bytes) {

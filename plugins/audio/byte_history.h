@@ -23,6 +23,9 @@ class ByteHistory {
  public:
   std::int64_t size() const { return size_; }
 
+  // Keeps bytes to come in memory that `gpu` reads directly, if there is one.
+  void pin_for(const std::shared_ptr<Gpu>& gpu);
+
   // Appends `bytes` bytes, which the caller fills in before anyone reads them.
   std::span<std::byte> grow(std::size_t bytes);
   // Appends bytes of someone else's without a copy, until the next trim().
@@ -36,6 +39,7 @@ class ByteHistory {
   void clear();
 
  private:
+  std::shared_ptr<Gpu> gpu_;
   BlockPool pool_;
   std::deque<Chunk> chunks_;
   std::shared_ptr<std::byte> block_;  // The one that is being filled.

@@ -7,7 +7,7 @@
 namespace spectral::gst {
 namespace {
 
-constexpr std::size_t kMaxSpares = 6;
+constexpr std::size_t kMaxSpares = 8;
 constexpr std::align_val_t kAlignment{64};
 
 // At most a quarter more, so that sizes which differ a little share blocks.

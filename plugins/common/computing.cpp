@@ -9,10 +9,13 @@ void ComputingBase::resolve_wish() {
   const Wish demand = own_wish();
   require(demand.device >= -1, "cuda-device-id=", demand.device,
           " names no GPU: use 0 or more, or -1 to leave it open");
+  require(demand.threads >= 0, "n-threads=", demand.threads, " is negative: use 1 or more, or 0 for every core");
   const Wish wish = demand.or_else(ask_peers(sink_pad())).or_else(ask_peers(source_pad())).or_else(environment_wish());
   if (demand == demand_ && wish == wish_) return;
-  // The elements before this one follow it, and ask again.
-  if (demand != demand_) gst_pad_push_event(sink_pad(), gst_event_new_reconfigure());
+  // The elements before this one follow it, and ask again. Not at the start, when they have just asked: a source that
+  // negotiates anew behind a tee waits for the other branches, which wait for this one to preroll.
+  if (demand != demand_ && gst_pad_has_current_caps(source_pad()) != FALSE)
+    gst_pad_push_event(sink_pad(), gst_event_new_reconfigure());
   demand_ = demand;
   wish_ = wish;
   forget_runs();
@@ -32,9 +35,9 @@ std::shared_ptr<const Run> ComputingBase::make_run(Recipe recipe, const Run* ear
   if (!executor) executor = std::make_shared<Executor>(element());
   Layout layout = layout_of(recipe);
   const Wish demand = earlier != nullptr ? demand_.or_else(earlier->demand) : demand_;
-  return std::make_shared<const Run>(Run{std::move(recipe), std::move(layout),
-                                         earlier != nullptr ? earlier->steps + "!" + factory_name() : factory_name(),
-                                         demand, demand.or_else(wish_), executor});
+  return std::make_shared<const Run>(Run{
+      std::move(recipe), std::move(layout), earlier != nullptr ? earlier->steps + "!" + factory_name() : factory_name(),
+      demand, demand.or_else(wish_), executor, earlier != nullptr ? earlier->feed : feed_});
 }
 
 Buffer ComputingBase::make_output(const Work& work) const { return make_buffer(work, defers_); }

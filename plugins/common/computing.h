@@ -16,6 +16,8 @@ class ComputingBase : public Element {
   // Finds out where to compute, if the settings or the links may have changed that.
   void resolve_wish();
   const Wish& wish() const { return wish_; }
+  // Of the runs that start here.
+  Feed& feed() const { return *feed_; }
 
   // `earlier` with this element and `recipe`, or a run that starts here. `executor` is made if it is null.
   std::shared_ptr<const Run> make_run(Recipe recipe, const Run* earlier, std::shared_ptr<Executor>& executor);
@@ -31,6 +33,7 @@ class ComputingBase : public Element {
   Wish demand_;
   Wish wish_;
   bool defers_ = false;
+  std::shared_ptr<Feed> feed_ = std::make_shared<Feed>();
 };
 
 // Settings derives from Wish.
@@ -44,6 +47,8 @@ class Computing : public With<Settings, Base> {
         &Wish::backend);
     properties.add("cuda-device-id", "Which GPU; -1 follows the rest of the chain or the input, and else takes GPU 0",
                    &Wish::device);
+    properties.add("n-threads", "Threads on the CPU; 0 is one for each core, and 1 follows the rest of the chain",
+                   &Wish::threads);
   }
 
  private:

@@ -57,6 +57,8 @@ void Element::get(const Property& property, GValue* value) {
 }
 
 void Element::end_stream() noexcept {
+  batcher_.reset();
+  batching_ = false;
   guarded([&] {
     reset();
     rewind();
@@ -118,15 +120,34 @@ void Element::break_stream() {
 }
 
 GstFlowReturn Element::chain(Buffer buffer) {
+  if (batching_ && !batcher_ && !guarded([&] { batcher_.emplace([this](auto& buffers) { return take(buffers); }); }))
+    return GST_FLOW_ERROR;
+  return batcher_ ? batcher_->add(std::move(buffer)) : take({&buffer, 1});
+}
+
+GstFlowReturn Element::take(std::span<Buffer> buffers) {
   flow_ = GST_FLOW_OK;
   guarded([&] {
     require_stream(input_caps_ != nullptr,
                    "a buffer came without caps: put a parser, a decoder or a caps filter before ", factory_name());
-    if (GST_BUFFER_IS_DISCONT(buffer.get())) break_stream();
-    refresh();
-    process(std::move(buffer));
+    for (Buffer& buffer : buffers) {
+      if (GST_BUFFER_IS_DISCONT(buffer.get())) break_stream();
+      refresh();
+      process(std::move(buffer));
+      if (!flowing()) return;
+    }
+    catch_up();
   });
   return flow_;
+}
+
+void Element::await_worker(GstEvent* event) {
+  const GstFlowReturn flow = batcher_->drain();
+  const GstEventType type = GST_EVENT_TYPE(event);
+  // No buffer is left to return this to upstream, which would otherwise report it.
+  if (type == GST_EVENT_EOS && (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED))
+    GST_ELEMENT_FLOW_ERROR(element_, flow);
+  if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START || type == GST_EVENT_SEGMENT) batcher_->restart();
 }
 
 bool Element::forward(Event event) {
@@ -135,6 +156,7 @@ bool Element::forward(Event event) {
 
 bool Element::sink_event(Event event) {
   if (!GST_EVENT_IS_SERIALIZED(event.get())) return Element::forward(std::move(event));
+  if (batcher_) await_worker(event.get());
   flow_ = GST_FLOW_OK;
   bool handled = true;
   const bool succeeded = guarded([&] {
@@ -170,6 +192,7 @@ bool Element::sink_event(Event event) {
 }
 
 bool Element::query(GstPad* pad, GstQuery* query) {
+  if (pad == sink_ && GST_QUERY_IS_SERIALIZED(query) && batcher_) batcher_->drain();
   if (pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return guarded([&] { propose(query); });
   observe_query(query);
   if (gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;

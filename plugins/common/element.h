@@ -5,8 +5,10 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 #include <string>
 
+#include "common/batcher.h"
 #include "common/handles.h"
 #include "common/properties.h"
 
@@ -33,6 +35,8 @@ class Element {
   // The output's caps, the settings or the links downstream have changed, and a buffer is about to come.
   virtual void negotiate() {}
   virtual void process(Buffer buffer) = 0;
+  // The buffers that had arrived have all been through process().
+  virtual void catch_up() {}
   // The stream ends or breaks: pushes all that is held. reset() follows.
   virtual void drain() {}
   // Forgets what is held.
@@ -60,6 +64,8 @@ class Element {
   // Takes on settings and links that have changed since the last buffer.
   void refresh();
   void set_output_caps(const Caps& caps);
+  // Whether buffers go through a worker thread from now on, which then counts as the streaming thread.
+  void set_batching(bool batching) { batching_ = batching; }
   void set_latency(GstClockTime latency);
   // Marks the first buffer after a break as DISCONT.
   void push(Buffer buffer);
@@ -77,6 +83,8 @@ class Element {
   bool guarded(const Action& action) noexcept;
   void apply_settings();
   GstFlowReturn chain(Buffer buffer);
+  GstFlowReturn take(std::span<Buffer> buffers);
+  void await_worker(GstEvent* event);
   bool sink_event(Event event);
   bool query(GstPad* pad, GstQuery* query);
 
@@ -89,6 +97,8 @@ class Element {
   GstSegment segment_{};
   GstFlowReturn flow_ = GST_FLOW_OK;
   bool discont_ = true;
+  std::atomic<bool> batching_ = false;
+  std::optional<Batcher> batcher_;
 };
 
 // Gives an element its settings: those that the user has set, and the streaming thread's copy.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <future>
 #include <mutex>
 #include <optional>
 
+#include "common/appraisal.h"
 #include "common/handles.h"
 #include "common/work.h"
 
@@ -25,6 +27,8 @@ class Executor {
   // All that belongs to one processor.
   struct Station {
     explicit Station(const std::shared_ptr<Gpu>& gpu);
+    // Gives the plan the values of `wanted`, or makes a new one.
+    void prepare(const std::shared_ptr<const Run>& wanted);
 
     std::shared_ptr<Gpu> gpu;
     std::shared_ptr<void> stream;
@@ -32,17 +36,24 @@ class Executor {
     BlockPool pinned;
     BlockPool device;
     std::optional<Plan> plan;
+    int threads = 1;
+    bool is_announced = false;
     std::weak_ptr<const Run> run;  // The one whose values the plan has.
   };
 
-  std::shared_ptr<Gpu> choose_gpu(const Work& work) const;
-  bool prepare(const Work& work);
+  void choose_station(const Work& work);
   Block run_plan(const Work& work);
+  void start_gpu(const Run& run);
 
   WeakElement owner_;
   std::mutex mutex_;
   BlockPool host_;
-  std::optional<Station> station_;
+  std::unique_ptr<Station> station_;
+
+  // For backend=auto, which moves to the GPU at most once, and back if that fails.
+  enum class Auto { appraising, starting, moved, failed } auto_ = Auto::appraising;
+  Appraisal appraisal_;
+  std::future<std::unique_ptr<Station>> started_;
 };
 
 // Opens the GPU that `wish` names, or throws an error that says what to do.

@@ -21,6 +21,13 @@ void HeadElement::forget_runs() {
   run_ = make_run({*source_, {}}, nullptr, executor_);
 }
 
+void HeadElement::follow_work() {
+  const int device = feed().device;
+  if (wish().backend != Backend::automatic || (device >= 0) == (gpu_ != nullptr)) return;
+  gpu_ = device >= 0 ? Gpu::open(device) : nullptr;
+  gst_pad_push_event(sink_pad(), gst_event_new_reconfigure());
+}
+
 Object<GstAllocator> HeadElement::pinned_allocator() const { return gpu_ ? new_pinned_allocator(gpu_) : nullptr; }
 
 void HeadElement::stop() {
@@ -28,6 +35,7 @@ void HeadElement::stop() {
   run_.reset();
   executor_.reset();
   gpu_.reset();
+  feed().device = -1;
 }
 
 }  // namespace spectral::gst

@@ -13,6 +13,10 @@ class HeadElement : public ComputingBase {
   void set_source(const Source& source, const GstCaps* input);
   const std::shared_ptr<const Run>& run() const { return run_; }
 
+  // The GPU that the work goes to from host memory, as far as is known.
+  const std::shared_ptr<Gpu>& gpu() const { return gpu_; }
+  // Notices if backend=auto has moved the work, and then has upstream ask for memory again.
+  void follow_work();
   // Pinned memory for upstream, if the work goes to a GPU.
   Object<GstAllocator> pinned_allocator() const;
 

@@ -1,6 +1,7 @@
 #include "common/peak_messages.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace spectral::gst {
@@ -51,14 +52,15 @@ void PeakMessages::add(const float* slots, const FrameTimes& times, std::int64_t
     end_ = interval == 0 ? next : start_ + interval;
   }
   reached_ = next;
-  const FrameLabel label{number, stream_seconds(segment_, time)};
+  std::optional<FrameLabel> label;
   const std::size_t floats = layout_.row_bytes() / 4;
   for (std::size_t row = 0; row < labels_.size(); ++row) {
     const float level = slots[row * floats + 2];
     const float best = best_[row * floats + 2];
     if (!is_first && !std::isnan(best) && !(level > best)) continue;
     std::copy_n(slots + row * floats, floats, &best_[row * floats]);
-    labels_[row] = label;
+    if (!label) label = {number, stream_seconds(segment_, time)};
+    labels_[row] = *label;
   }
   if (next >= end_) post(end_);
 }

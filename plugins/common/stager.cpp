@@ -19,9 +19,10 @@ Stager::Stager(const std::shared_ptr<Gpu>& gpu, void* stream)
 std::byte* Stager::hold(const BlockPool& pool, std::size_t bytes) { return held_.emplace_back(pool.take(bytes)).get(); }
 
 const std::byte* Stager::place(std::span<const Bytes> pieces, const std::shared_ptr<Gpu>& home) {
-  if (pieces.size() == 1 && home == gpu_) return pieces[0].data();
   std::size_t bytes = 0;
   for (const Bytes piece : pieces) bytes += piece.size();
+  placed_ += bytes;
+  if (pieces.size() == 1 && home == gpu_) return pieces[0].data();
   if (gpu_ && !home) return upload(pieces, bytes);
   const Bytes gathered{gather(pieces, bytes, home), bytes};
   return gpu_ ? upload({&gathered, 1}, bytes) : gathered.data();
@@ -71,9 +72,10 @@ const std::byte* Stager::upload(std::span<const Bytes> pieces, std::size_t bytes
   return block;
 }
 
-void Stager::finish() {
+std::size_t Stager::finish() {
   if (gpu_) gpu_->synchronize(stream_);
   held_.clear();
+  return std::exchange(placed_, 0);
 }
 
 }  // namespace spectral::gst

@@ -20,8 +20,8 @@ class Stager {
   const std::byte* place(std::span<const Bytes> pieces, const std::shared_ptr<Gpu>& home);
   const std::byte* place(Bytes piece, const std::shared_ptr<Gpu>& home) { return place({&piece, 1}, home); }
 
-  // Waits for the stream, and takes back all that was placed.
-  void finish();
+  // Waits for the stream, takes back all that was placed, and returns its size.
+  std::size_t finish();
 
  private:
   std::byte* hold(const BlockPool& pool, std::size_t bytes);
@@ -34,6 +34,7 @@ class Stager {
   BlockPool pinned_;
   BlockPool device_;
   std::vector<std::shared_ptr<std::byte>> held_;
+  std::size_t placed_ = 0;
 };
 
 }  // namespace spectral::gst

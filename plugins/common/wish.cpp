@@ -11,14 +11,16 @@ constexpr const char* kQueryName = "GstSpectralWish";
 
 void write(GstStructure* fields, const Wish& wish) {
   gst_structure_set(fields, "backend", G_TYPE_INT, static_cast<int>(wish.backend), "device", G_TYPE_INT, wish.device,
-                    nullptr);
+                    "threads", G_TYPE_INT, wish.threads, nullptr);
 }
 
 Wish read(const GstStructure* fields) {
   int backend = 0;
   int device = -1;
-  gst_structure_get(fields, "backend", G_TYPE_INT, &backend, "device", G_TYPE_INT, &device, nullptr);
-  return {static_cast<Backend>(backend), device};
+  int threads = 1;
+  gst_structure_get(fields, "backend", G_TYPE_INT, &backend, "device", G_TYPE_INT, &device, "threads", G_TYPE_INT,
+                    &threads, nullptr);
+  return {static_cast<Backend>(backend), device, threads};
 }
 
 }  // namespace

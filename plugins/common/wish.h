@@ -13,12 +13,18 @@ SPECTRAL_CHOICES(Backend, "auto", "cpu", "cuda");
 struct Wish {
   Backend backend = Backend::automatic;
   int device = -1;
+  int threads = 1;
 
   // With what this leaves open taken from `other`.
   Wish or_else(const Wish& other) const {
-    return {backend == Backend::automatic ? other.backend : backend, device < 0 ? other.device : device};
+    return {backend == Backend::automatic ? other.backend : backend, device < 0 ? other.device : device,
+            threads == 1 ? other.threads : threads};
   }
-  bool allows(const Wish& other) const { return or_else(other) == other.or_else(*this); }
+  bool allows(const Wish& other) const {
+    const Wish ours = or_else(other);
+    const Wish theirs = other.or_else(*this);
+    return ours.backend == theirs.backend && ours.device == theirs.device;
+  }
   bool operator==(const Wish&) const = default;
 };
 

@@ -3,6 +3,7 @@
 
 #include <spectral/plan.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -13,6 +14,12 @@ namespace spectral::gst {
 
 class Executor;
 
+// What the first and the last element of a run tell each other while it plays.
+struct Feed {
+  std::atomic<bool> can_batch = false;  // Whether small pieces of work would come as large ones on a GPU.
+  std::atomic<int> device = -1;         // The GPU that the work has moved to.
+};
+
 // A chain of elements that executes as one plan.
 struct Run {
   Recipe recipe;
@@ -21,6 +28,7 @@ struct Run {
   Wish demand;                         // What their own properties insist on.
   Wish wish;                           // That, completed by the rest of the pipeline and the environment.
   std::shared_ptr<Executor> executor;  // The last element's.
+  std::shared_ptr<Feed> feed;          // The first element's.
 };
 
 // The data that a recipe's source reads. It never changes.

@@ -8,28 +8,29 @@ namespace spectral::bench {
 
 void cpu_section(const Names& workloads) {
   print_head("One CPU thread, nanoseconds a row",
-             {"workload", "to complex", "FFTW", "speed-up", "floor: writing the result", "to the strongest peak"});
-  for (const std::string& name : workloads) {
+             {"workload", "to complex", "FFTW", "speed-up", "floor: writing the result", "to the strongest peak",
+              "gain from two threads"});
+  for (const std::string& name : workloads.empty() ? Workload::standard_names() : workloads) {
     const Workload workload(name);
     const Input input = workload.view(workload.input.data());
     const FftwPeer fftw(workload);
     Plan to_complex({workload.source, {Fft{}}});
     Plan to_peaks({workload.source, {Fft{}, Peaks{}}});
     std::vector<float> spectra(std::size_t{2} * workload.cut.bins() * workload.cut.rows);
+    Plan on_two({workload.source, {Fft{}}}, nullptr, 2);
+    std::vector<float> shared(spectra.size());
     std::vector<float> peaks(std::size_t{4} * workload.cut.rows);
     const std::vector<double> seconds =
         median_seconds({[&] { std::memset(spectra.data(), 0xff, 4 * spectra.size()); }, [&] { fftw.run(); },
-                        [&] { to_complex.run(input, spectra.data()); }, [&] { to_peaks.run(input, peaks.data()); }});
-    const auto reader = [](const std::vector<float>& result) {
-      return [&](std::int64_t row, std::span<float> floats) {
-        std::copy_n(&result[row * floats.size()], floats.size(), floats.begin());
-      };
-    };
+                        [&] { to_complex.run(input, spectra.data()); }, [&] { to_peaks.run(input, peaks.data()); },
+                        [&] { on_two.run(input, shared.data()); }});
     fftw.check();
-    workload.check_spectra("the CPU", reader(spectra), true);
-    workload.check_peaks(reader(peaks));
+    workload.check_spectra("the CPU", host_reader(spectra.data()), true);
+    workload.check_spectra("two threads", host_reader(shared.data()), true);
+    workload.check_peaks(host_reader(peaks.data()));
     const auto each = [&](int job) { return fixed(seconds[job] * 1e9 / workload.cut.rows); };
-    print_row({name, each(2), each(1), ratio(seconds[1] / seconds[2]), each(0), each(3)});
+    print_row(
+        {name, each(2), each(1), ratio(seconds[1] / seconds[2]), each(0), each(3), ratio(seconds[2] / seconds[4])});
   }
 }
 

@@ -9,7 +9,7 @@ void gpu_section(const Names& workloads) {
   print_head(gpu->name() + ", microseconds a workload",
              {"workload", "route", "to complex", "copy + cuFFT", "LTO callback", "speed-up",
               "floor: writing the result", "to the strongest peak", "best cuFFT + argmax", "speed-up"});
-  for (const std::string& name : workloads) {
+  for (const std::string& name : workloads.empty() ? Workload::standard_names() : workloads) {
     const Workload workload(name);
     const CufftPeer peer(workload, *gpu);
     const Input input = workload.view(peer.input());

@@ -3,6 +3,7 @@
 //   bench [SECTION...] [WORKLOAD...]
 #include <hwy/targets.h>
 
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 
@@ -27,16 +28,19 @@ std::string processor() {
 
 void run(Names workloads) {
   const std::vector<Section> all{
-      {"cpu", cpu_section},
+      {"cpu", cpu_section},   {"spectrum", spectrum_section},
 #ifdef SPECTRAL_BENCH_GPU
-      {"gpu", gpu_section},
+      {"gpu", gpu_section},   {"channels", channels_section}, {"streams", streams_section},
+      {"auto", auto_section}, {"sweep", sweep_section},
 #endif
   };
   std::vector<Section> chosen;
   for (const Section& section : all) {
     if (std::erase(workloads, section.name) > 0) chosen.push_back(section);
   }
-  if (workloads.empty()) workloads = Workload::standard_names();
+  if (chosen.empty() && !workloads.empty()) throw std::invalid_argument("name a section before the workloads");
+  const std::filesystem::path tests = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  setenv("GST_PLUGIN_PATH", (tests.parent_path() / "plugins").c_str(), 1);
   std::cout << processor() << ", " << hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()) << '\n';
   for (const Section& section : chosen.empty() ? all : chosen) {
     try {

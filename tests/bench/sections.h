@@ -6,9 +6,15 @@
 
 namespace spectral::bench {
 
+// What the command line names, or nothing for the usual.
 using Names = std::vector<std::string>;
 
 void cpu_section(const Names& workloads);
+void spectrum_section(const Names& workloads);
 void gpu_section(const Names& workloads);
+void channels_section(const Names& workloads);
+void streams_section(const Names& workloads);
+void auto_section(const Names& workloads);
+void sweep_section(const Names& sizes);
 
 }  // namespace spectral::bench

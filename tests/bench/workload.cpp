@@ -63,7 +63,8 @@ void Workload::make_frames(bool iq, int size, int hop, int fft_size, int count) 
   input.resize(4 * (cut.start(count - 1) + cut.width));
   std::minstd_rand random(1);
   for (std::size_t at = 0; at < input.size(); at += 4) {
-    const float sample = static_cast<float>(random()) * 0x1p-30F - 1;
+    // Exact in 16 bits.
+    const float sample = static_cast<float>(random() >> 15) * 0x1p-15F - 1;
     std::memcpy(&input[at], &sample, 4);
   }
   make_reference({WindowKind::hann});

@@ -37,6 +37,12 @@ struct Cut {
 // Copies the floats of one row of a result.
 using RowReader = std::function<void(std::int64_t row, std::span<float> floats)>;
 
+inline RowReader host_reader(const void* result) {
+  return [result](std::int64_t row, std::span<float> floats) {
+    std::copy_n(static_cast<const float*>(result) + row * floats.size(), floats.size(), floats.begin());
+  };
+}
+
 class Workload {
  public:
   // A standard name, frames:SIZE:HOP:FFT:COUNT, iq:SIZE:HOP:FFT:COUNT or tiles:SIZE:STEP:WIDTH:HEIGHT.

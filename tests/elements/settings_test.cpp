@@ -27,7 +27,7 @@ std::string defaults_of(const char* factory) {
 
 // Programs depend on these for good.
 TEST(Defaults, AreThoseOfTheManual) {
-  const std::string where = " backend=auto cuda-device-id=-1";
+  const std::string where = " backend=auto cuda-device-id=-1 n-threads=1";
   EXPECT_EQ(defaults_of("cudaframer"),
             where +
                 " frame-size=2048 overlap=0.75 hop-size=0 fft-size=0 window=hann window-param=-1 window-align=start"
@@ -57,8 +57,9 @@ std::string gray_caps(int width, int height) {
 }
 
 TEST_P(Refusal, NamesThePropertyAndItsValue) {
-  for (const char* setting : {"frame-size=0", "frame-size=16777217", "fft-size=100", "fft-size=16777217", "overlap=1",
-                              "hop-size=-1", "channels=left", "iq=true", "window-param=2", "cuda-device-id=-2"})
+  for (const char* setting :
+       {"frame-size=0", "frame-size=16777217", "fft-size=100", "fft-size=16777217", "overlap=1", "hop-size=-1",
+        "channels=left", "iq=true", "window-param=2", "cuda-device-id=-2", "n-threads=-1"})
     EXPECT_THAT(error_of(text("cudaframer window=tukey ", setting)), HasSubstr(setting));
   for (const char* setting : {"max-peaks=257", "prominence=-1", "min-frequency=400"})
     EXPECT_THAT(error_of(text("cudaframer ! cudafft ! cudapeak max-frequency=300 ", setting)), HasSubstr(setting));

@@ -60,6 +60,21 @@ TEST_P(Transform, TakesTheLimit) { expect_accurate(gpu(), random_, 1 << 24, fals
 
 TEST_P(Transform, TakesMoreRowsThanOneChunk) { expect_accurate(gpu(), random_, 22, false, 800000); }
 
+TEST_P(Transform, TakesManyInterleavedChannels) {
+  for (const int size : {32, 400, 441, 2048}) {
+    for (const bool iq : {false, true}) {
+      const Frames frames{.signal = {.channels = iq ? 6 : 8},
+                          .frame_size = size - 3,
+                          .fft_size = size,
+                          .window_align = WindowAlign::center,
+                          .iq = iq};
+      Channels signal = noise(random_, frames.signal.channels, 20 * size);
+      const Floats actual = run_frames(gpu(), frames, {Fft{}}, signal);
+      EXPECT_TRUE(matches_bins(actual, reference_dft(reference_frames(frames, signal)))) << size;
+    }
+  }
+}
+
 TEST_P(Transform, LargeSizesAreRightInDb) {
   for (const int size : {65536, 96000}) {
     const Frames frames{.frame_size = size, .overlap = 0, .center = false};

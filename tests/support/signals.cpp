@@ -70,7 +70,7 @@ Bytes encode(const Frames& frames, Channels& values) {
 Frames random_frames(std::mt19937& random, int fft_size) {
   Frames frames;
   frames.iq = one_in(random, 3);
-  const int available = one_of(random, {1, 1, 1, 2, 3, 5});
+  const int available = one_of(random, {1, 1, 1, 2, 3, 5, 8});
   frames.signal = {any_up_to(random, SampleFormat::f64), available * (frames.iq ? 2 : 1), 48000, one_in(random, 4)};
   frames.frame_size = one_in(random, 2) ? fft_size : between(random, std::max(1, fft_size / 8), fft_size);
   frames.fft_size = fft_size;

@@ -42,8 +42,8 @@ using Input = std::variant<SignalView, PictureView, RowsView>;
 // A recipe compiled for one back end. It owns its tables and workspace, so one thread uses it at a time.
 class SPECTRAL_API Plan {
  public:
-  // For `gpu`, or for the CPU if that is null.
-  explicit Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu = nullptr);
+  // For `gpu`, or if that is null for so many `threads` of the CPU; 0 is one for each core.
+  explicit Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu = nullptr, int threads = 1);
   Plan(Plan&& other) noexcept;
   Plan& operator=(Plan&& other) noexcept;
   ~Plan();
@@ -57,6 +57,7 @@ class SPECTRAL_API Plan {
 
   // Writes layout().frame_bytes() for each frame. On a GPU all pointers are device pointers, the input is aligned
   // to its elements and the output to 16 bytes, and the work is only queued on the CUstream `stream`.
+  // Nothing is allocated, but by the cuFFT route for its first run of over 64 MiB.
   void run(const Input& input, void* output, void* stream = nullptr);
 
  private:

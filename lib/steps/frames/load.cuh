@@ -18,7 +18,8 @@ class FrameLoad {
   static constexpr int kLines = 1;
   static constexpr bool kRemovesMean = Shape.remove_mean;
 
-  SPECTRAL_INLINE FrameLoad(const Args& args, const Launch& launch, int row) : args_(args), window_(launch.window) {
+  SPECTRAL_INLINE FrameLoad(const Args& args, const Launch& launch, int row)
+      : args_(args), launch_(launch), window_(launch.window) {
     const unsigned in_job = launch.first_row + row;
     const int index = in_job % Shape.channels;
     const Int64 start = args.first_start + Int64{in_job / Shape.channels} * Shape.hop;
@@ -47,7 +48,9 @@ class FrameLoad {
   SPECTRAL_INLINE void fill(const Team& team, Complex<float> (&points)[Slots::kCount]) const {
     const Byte* const own = row_ + Int64{team.lane} * (Floats / kParts) * kStride;
     const auto read_own = [&](int x) { return read(own + Int64{x / kParts} * kStride, x % kParts); };
-    if (team.any(!inside_)) {
+    if (const float* staged = stage_together(team)) {
+      fill_each<Floats, Slots, false>(team, points, own, [&](int x) { return staged[x + Floats * team.lane]; });
+    } else if (team.any(!inside_)) {
       // The few frames at a signal's ends go through shared memory, which keeps the slow code short.
       auto* const staged = reinterpret_cast<float*>(team.scratch);
 #pragma unroll 1
@@ -89,6 +92,37 @@ class FrameLoad {
       sum += read_sample<Shape.format>(sample + (channel * kParts + part) * next, kParts);
     }
     return sum;
+  }
+
+  // The rows of a block are interleaved channels of the same samples. Its threads read them side by side, into the
+  // scratch of each team. Returns this team's row, or null if each team has to read its own.
+  template <class Team>
+  SPECTRAL_INLINE const float* stage_together(const Team& team) const {
+    constexpr int kTeams = Team::kPerBlock;
+    if constexpr (Shape.channels > 1 && !Shape.planar && kTeams > 1 && kStride >= 16) {
+      const int first_row = blockIdx.x * kTeams;
+      if (first_row + kTeams > launch_.rows) return nullptr;
+      const auto is_inside = [&](int row) { return FrameLoad(args_, launch_, row).inside_; };
+      if (!is_inside(first_row) || !is_inside(first_row + kTeams - 1)) return nullptr;
+      // Whole warps' scratches start in the same bank.
+      const auto row_of = [&](int other) {
+        return reinterpret_cast<float*>(team.scratch_of(other) + (Team::kPerWarp == 1 ? other * (16 / kTeams) : 0));
+      };
+      const unsigned thread = threadIdx.x / 32 * Team::kWarpLanes + threadIdx.x % 32;
+      const int lane = thread / kTeams;
+      const Byte* const from = FrameLoad(args_, launch_, first_row + thread % kTeams).row_ + lane * kStride;
+      float* const to = row_of(thread % kTeams) + lane * kParts;
+#pragma unroll 32
+      for (int sample = Shape.offset; sample < Shape.offset + Shape.size; sample += Team::kSize) {
+        if (Shape.size % Team::kSize != 0 && sample + lane >= Shape.offset + Shape.size) break;
+        SPECTRAL_UNROLL
+        for (int part = 0; part < kParts; ++part)
+          to[sample * kParts + part] = read(from + Int64{sample} * kStride, part);
+      }
+      __syncthreads();
+      return static_cast<const float*>(__builtin_assume_aligned(row_of(team.row - first_row), 8));
+    }
+    return nullptr;
   }
 
   // Whether this lane's float `part` of a slot lies under the window.
@@ -141,6 +175,7 @@ class FrameLoad {
   }
 
   const Args& args_;
+  const Launch& launch_;
   const float* window_;
   const Byte* row_;  // Where the padded row's first sample would lie,
   Int64 origin_;     // and its number in the signal.

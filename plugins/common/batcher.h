@@ -1,0 +1,42 @@
+// A worker thread that takes all the buffers that have arrived. It never waits for more while it holds any.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "common/handles.h"
+
+namespace spectral::gst {
+
+class Batcher {
+ public:
+  using Work = std::function<GstFlowReturn(std::vector<Buffer>&)>;
+
+  explicit Batcher(Work work) : work_(std::move(work)) {}
+
+  // Waits while the queue is full. Returns how earlier buffers fared, and drops this one if that ends the stream.
+  GstFlowReturn add(Buffer buffer);
+  // Waits until all buffers are through, and returns how they fared.
+  GstFlowReturn drain();
+  // Forgets that, after a drain.
+  void restart();
+
+ private:
+  void serve(const std::stop_token& stop);
+  bool has_ended() const { return flow_ != GST_FLOW_OK && flow_ != GST_FLOW_NOT_LINKED; }
+
+  Work work_;
+  std::mutex mutex_;
+  std::condition_variable_any filled_;
+  std::condition_variable emptied_;
+  std::vector<Buffer> queue_;
+  std::size_t bytes_ = 0;
+  bool is_busy_ = false;
+  GstFlowReturn flow_ = GST_FLOW_OK;
+  std::jthread thread_{[this](const std::stop_token& stop) { serve(stop); }};
+};
+
+}  // namespace spectral::gst

@@ -1,0 +1,101 @@
+// Batching, threads and backend=auto.
+#include <mutex>
+
+#include "elements/audio.h"
+
+namespace spectral::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+SPECTRAL_ELEMENT_SUITE(Pace, 1);
+
+// On the CPU, only a chain that may use threads is batched.
+const std::string kBatched = "cudaframer n-threads=2 frame-size=256 ! cudafft";
+
+TEST_P(Pace, BatchesAndThreadsGiveTheSameBytes) {
+  const Bytes input = samples(noise(random_, 1, 400000)[0]);
+  Chain live("cudaframer frame-size=256 ! cudafft", caps_of(kMono));
+  live.push_all(input);
+  const Bytes expected = live.finish_bytes();
+  for (const std::size_t each : {100, 4096, 200000}) {
+    Chain file(kBatched, caps_of(kMono), false);
+    file.push_all(input, each);
+    EXPECT_TRUE(file.finish_bytes() == expected) << each;
+  }
+}
+
+TEST_P(Pace, BuffersThatWaitLeaveAsOne) {
+  Chain chain(kBatched + " name=last", caps_of(kMono), false);
+  chain.push_all(ramp(0, 256));
+  std::mutex gate;
+  chain.probe("last", [&](GstBuffer*) { const std::scoped_lock lock(gate); });
+  {
+    const std::scoped_lock lock(gate);
+    chain.push_all(ramp(0, 6400), 256);
+  }
+  EXPECT_LE(chain.finish().size(), 4);
+}
+
+TEST_P(Pace, AnApplicationMayPushOneBufferAndWait) {
+  Chain chain(kBatched, caps_of(kMono), false);
+  chain.push_all(ramp(0, 64));
+  for (int frame = 0; frame < 50; ++frame) {
+    chain.push_all(ramp(0, 64));
+    EXPECT_EQ(Buffer(gst_harness_pull(chain.harness()))->offset, frame);
+  }
+}
+
+TEST_P(Pace, PrerollsBehindATee) {
+  Pipeline pipeline(
+      "audiotestsrc samplesperbuffer=50 num-buffers=100 ! tee name=t t. ! queue max-size-buffers=3 ! fakesink t. ! "
+      "queue ! " +
+      kBatched + " ! fakesink");
+  pipeline.play();
+  EXPECT_EQ(pipeline.count(GST_MESSAGE_EOS), 1);
+}
+
+TEST_P(Pace, AnErrorBehindTheWorkerEndsTheStream) {
+  Pipeline pipeline("audiotestsrc ! " + kBatched + " ! identity error-after=5 ! fakesink");
+  pipeline.play();
+  EXPECT_THAT(pipeline.error(), HasSubstr("Failed after iterations"));
+}
+
+TEST(Auto, KeepsLightWorkOnTheCpu) {
+  g_unsetenv("GST_SPECTRAL_BACKEND");
+  Pipeline pipeline("audiotestsrc num-buffers=430 ! cudaframer ! cudafft ! cudapeak ! fakesink");
+  pipeline.play();
+  EXPECT_THAT(pipeline.plans(), ElementsAre("cpu simd cudaframer!cudafft!cudapeak"));
+  EXPECT_EQ(pipeline.warning(), "");
+}
+
+// With no such GPU, it says so and goes on.
+TEST(Auto, MovesHeavyWorkWithNoFrameLostOrRepeated) {
+  g_unsetenv("GST_SPECTRAL_BACKEND");
+  for (const int device : {0, 99}) {
+    Chain chain(text("cudaframer frame-size=16 hop-size=1 fft-size=2048 center=false window=rectangular ! cudafft "
+                     "max-frequency=0 cuda-device-id=",
+                     device),
+                caps_of(kMono), false);
+    int length = 0;
+    wait_until([&] {
+      chain.push_all(ramp(std::exchange(length, length + 1000) % 1000, 1000));
+      return chain.plans().size() > 1;
+    });
+    chain.push_all(ramp(0, 1000));
+    const Floats sums = chain.finish_floats();
+    ASSERT_EQ(sums.size(), 2 * (length + 1000 - 15));
+    for (std::size_t frame = 0; frame < sums.size() / 2; ++frame) {
+      double expected = 0;
+      for (std::size_t at = frame; at < frame + 16; ++at) expected += static_cast<double>(at % 1000);
+      ASSERT_NEAR(sums[2 * frame], expected, 0.1) << frame;
+    }
+    const bool moves = device == 0 && any_gpu();
+    EXPECT_EQ(chain.plans().at(1), text(moves ? "cuda fused" : "cpu simd", " cudaframer!cudafft"));
+    EXPECT_EQ(chain.warning().starts_with("backend=auto goes on with the CPU"), !moves);
+  }
+}
+
+}  // namespace
+}  // namespace spectral::test
