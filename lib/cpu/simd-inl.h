@@ -41,6 +41,20 @@ SPECTRAL_INLINE void store_interleaved(Complex<Real> value, float* to) {
   hn::StoreInterleaved2(value.re, value.im, Tag{}, to);
 }
 
+// Within 2e-6. What is not finite stays so, and denormal numbers and zero give about -127.
+SPECTRAL_INLINE Real log2(Real value) {
+  constexpr hn::RebindToSigned<Tag> kInts;
+  // A Chebyshev fit to log2(1 + t) / t, for 1 + t within a factor of sqrt(2) of 1.
+  constexpr float kTerms[] = {0.172128731F, -0.269506274F, 0.2956336F, -0.359350653F,
+                              0.480629147F, -0.72136404F,  1.44269643F};
+  const auto octaves = hn::ShiftRight<23>(hn::BitCast(kInts, value) - hn::BitCast(kInts, splat(0.70710678F)));
+  const Real t = hn::BitCast(Tag{}, hn::BitCast(kInts, value) - hn::ShiftLeft<23>(octaves)) - splat(1);
+  Real sum = splat(kTerms[0]);
+  SPECTRAL_UNROLL
+  for (int term = 1; term < 7; ++term) sum = mul_add(sum, t, splat(kTerms[term]));
+  return mul_add(value, splat(0), mul_add(sum, t, hn::ConvertTo(Tag{}, octaves)));
+}
+
 // Asks for floats that are about to be written. Spread over other work, this hides the wait for memory.
 SPECTRAL_INLINE void prefetch(const float* first, std::ptrdiff_t count) {
   for (std::ptrdiff_t at = 0; at < count; at += kMaxLanes) __builtin_prefetch(first + at, 1, 2);

@@ -33,7 +33,8 @@ SPECTRAL_INLINE void gather(const typename Load::Args& source, const Launch& lau
   constexpr unsigned kPerLine = Load::kWidth / kFloats;
   constexpr unsigned kPerRow = kPerLine * Load::kHeight;
   constexpr unsigned kThreadsPerRow = Vectors == 1 ? kPerRow : divide_up(kPerRow, 32U * Vectors) * 32;
-  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  // Backwards, so that the rows which cuFFT reads first are still in the cache.
+  const unsigned thread = (gridDim.x - 1 - blockIdx.x) * blockDim.x + threadIdx.x;
   const unsigned row = thread / kThreadsPerRow;
   const unsigned place = thread % kThreadsPerRow;
   if (row >= launch.rows) return;

@@ -122,7 +122,11 @@ void Element::break_stream() {
 GstFlowReturn Element::chain(Buffer buffer) {
   if (batching_ && !batcher_ && !guarded([&] { batcher_.emplace([this](auto& buffers) { return take(buffers); }); }))
     return GST_FLOW_ERROR;
-  return batcher_ ? batcher_->add(std::move(buffer)) : take({&buffer, 1});
+  if (!batcher_) return take({&buffer, 1});
+  // Waking the worker for a large buffer would gain nothing.
+  if (gst_buffer_get_size(buffer.get()) < (1 << 20)) return batcher_->add(std::move(buffer));
+  const GstFlowReturn before = batcher_->drain();
+  return before == GST_FLOW_OK || before == GST_FLOW_NOT_LINKED ? take({&buffer, 1}) : before;
 }
 
 GstFlowReturn Element::take(std::span<Buffer> buffers) {

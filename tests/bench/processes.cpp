@@ -44,6 +44,7 @@ struct Job {
   std::string line;
   double frequency;  // Of its peaks, in Hz or cycles a pixel.
   bool is_live = false;
+  double dropped = 0;  // The share of results that is not written, to spare the disk.
 };
 
 // Infinite if the job outlasts our patience.
@@ -53,9 +54,10 @@ double time_job(const Job& job, const std::string& backend, int rounds) {
     const double before = processor_seconds();
     bool ended = false;
     const double seconds = seconds_of([&] {
-      ended = run_line(
-          job.line + " ! cudafft backend=" + backend + " ! cudapeak post-messages=false ! filesink location=peaks",
-          kPatience);
+      ended = run_line(text(job.line, " ! cudafft backend=", backend,
+                            " ! cudapeak post-messages=false ! identity drop-probability=", job.dropped,
+                            " ! filesink async=false location=peaks"),
+                       kPatience);
     });
     if (!ended) return HUGE_VAL;
     times.push_back(job.is_live ? processor_seconds() - before : seconds);
@@ -98,12 +100,12 @@ void auto_section(const Names& /*workloads*/) {
                       {"a minute of 4K tile32 at 30 Hz",
                        "videotestsrc pattern=zone-plate kx=64 ! video/x-raw,format=GRAY8,width=3840,height=2160 ! "
                        "imagefreeze num-buffers=1800 ! cudatile2d overlap=0.5",
-                       0.25}};
+                       0.25, false, 0.98}};
   print_head(card + ", whole processes in seconds", {"job", "cpu", "cuda", "auto", "auto over the better"});
   for (const Job& job : jobs) {
-    const double cuda = time_job(job, "cuda", 3);
-    const double automatic = time_job(job, "auto", 3);
-    const double cpu = time_job(job, "cpu", automatic < 0.5 ? 3 : 1);
+    const double cuda = time_job(job, "cuda", job.dropped > 0 ? 1 : 3);
+    const double automatic = time_job(job, "auto", job.dropped > 0 ? 1 : 3);
+    const double cpu = time_job(job, "cpu", automatic < 0.2 ? 3 : 1);
     print_row({job.name, std::isinf(cpu) ? text("over ", kPatience) : fixed(cpu, 3), fixed(cuda, 3),
                fixed(automatic, 3), ratio(automatic / std::min(cpu, cuda))});
   }

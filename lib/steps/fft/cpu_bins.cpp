@@ -16,9 +16,8 @@ namespace spectral::cpu::HWY_NAMESPACE {
 namespace {
 
 SPECTRAL_INLINE Real decibels(Real power, float min_db) {
-  const Real db = hn::Log(Tag{}, power) * splat(4.342944819F);
-  const Real floored = hn::IfThenElse(power == splat(0), splat(min_db), hn::Max(db, splat(min_db)));
-  return hn::IfThenElse(power <= splat(std::numeric_limits<float>::max()), floored, power);
+  const Real db = log2(power) * splat(kDbPerOctave);
+  return hn::IfThenElse(hn::Or(power == splat(0), db < splat(min_db)), splat(min_db), db);
 }
 
 SPECTRAL_INLINE Real phase(Real re, Real im) {

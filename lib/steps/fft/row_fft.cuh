@@ -63,6 +63,17 @@ class RowFft {
     SPECTRAL_INLINE Point operator[](int index) const { return table_entry(top + index * pitch); }
   };
 
+  // The kernel is bound by its loads, so here and below most roots are the product of two, or of one and a constant.
+  struct FoldedColumn {
+    Column column;
+
+    SPECTRAL_INLINE Point operator[](int index) const {
+      constexpr Roots<32> roots;
+      const int quarter = index >= 8 ? 8 : index >= 4 ? 4 : lesser(index, 2);
+      return index == quarter ? column[index] : column[quarter] * roots.at[(index - quarter) * 8 / quarter];
+    }
+  };
+
   template <int Pass>
   static SPECTRAL_INLINE auto run_after(const Threads& team, Point (&points)[Slots<Pass>::kCount],
                                         const Point* twiddles) {
@@ -122,9 +133,8 @@ class RowFft {
       const Column turns{table + butterfly<Now>(team, slot) % kBefore, kBefore};
       Point* const own = points + slot;
       if constexpr (is_power_of_two(Now::kRadix)) {
-        twiddled_dft<Now::kRadix>(own, turns, own);
+        twiddled_dft<Now::kRadix>(own, FoldedColumn{turns}, own);
       } else {
-        // Loads cost more than products here, so most twiddles are the product of two that were loaded.
         SPECTRAL_UNROLL
         for (int input = 1; input < Now::kRadix; ++input) {
           if (input % 4 != 0) own[input] = own[input] * turns[input % 4];
@@ -188,7 +198,9 @@ class RowFft {
       }
       const int k = held.map.has(slot) ? held.map.position(slot) : 0;
       Point high = team.scratch[kPoints - k];
-      split_real(low, high, table_entry(half_roots + k));
+      constexpr Roots<2 * kRadix> roots;
+      const Point first = table_entry(half_roots + butterfly<Last>(team, source));
+      split_real(low, high, input == 0 ? first : first * roots.at[input]);
       held.values[slot] = low;
       held.values[slot + 1] = high;
     }
