@@ -43,7 +43,8 @@ struct TransformPiece : Piece {
 };
 
 struct StepPiece : Piece {
-  int scratch = 0;                // Complex values of a team's shared memory that it needs when fused.
+  int scratch =
+      0;  // Complex values of a team's shared memory that it needs when fused; in 1-D it gets two more a lane.
   std::optional<TeamShape> team;  // On its own: a team a row, or else
   int threads_per_row = 0;        // so many independent threads.
 };

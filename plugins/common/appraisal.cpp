@@ -54,7 +54,7 @@ bool Appraisal::add(const Piece& piece, GstElement* element) {
   next_check_ = 1.5 * saved_;
   const double start = cuda_started ? kWarmStart : kColdStart;
   // A stream of unknown length is expected to go on for some time yet.
-  return saved_ * std::max(times_left(element).value_or(4), 0.5) > start;
+  return saved_ * std::max(times_left(element).value_or(10), 0.5) > start;
 }
 
 }  // namespace spectral::gst

@@ -91,8 +91,8 @@ std::optional<TransformPiece> row_piece(const TransformShape& shape, int scratch
   if (passes.count == 0) return std::nullopt;
 
   TeamShape& team = passes.team;
-  team.pitch =
-      std::max({points / passes.radix[0] * first_stride(passes), points + 1 + std::min(team.size + 1, 16), scratch});
+  team.pitch = std::max({points / passes.radix[0] * first_stride(passes), points + 1 + std::min(team.size + 1, 16),
+                         scratch == 0 ? 0 : scratch + 2 * team.size});
   // Teams of one warp then lie side by side in the banks.
   while (team.size < 16 && team.pitch % 16 != team.size) ++team.pitch;
   return TransformPiece{{"steps/fft/row_fft.cuh", text("RowFft<", constant("RowPasses", passes), ">")},
@@ -106,7 +106,7 @@ std::optional<TransformPiece> tile_piece(const TransformShape& shape, int tile_w
   if (side > kMaxTileSide || largest_prime_factor(shape.width * shape.height) > kMaxTilePrime) return std::nullopt;
   const int pairs = divide_up(tile_width, 2);
   const int lines = divide_up(shape.height, 2);
-  TeamShape team{.size = std::max(pairs, lines), .warps = side > 32 ? 1 : kWarpsPerBlock};
+  TeamShape team{.size = std::max(pairs, lines), .warps = side > 32 ? 2 : kWarpsPerBlock};
   team.pitch =
       round_up(std::max({2 * lines * (pairs | 1), spectrum_bins(shape) + std::min(team.size + 1, 16), scratch}), 2);
   // Teams of one warp then lie side by side in the banks, which they use 16 bytes at a time.

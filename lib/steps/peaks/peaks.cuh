@@ -14,6 +14,12 @@ struct PeakStep {
 
   PeakValues values;
 
+  // A bin without power.
+  template <class Value>
+  static SPECTRAL_INLINE Value nothing() {
+    return Value{Shape.bins.output == Output::db ? -1e30F : 0};
+  }
+
   template <class Team, class Value, class Map>
   SPECTRAL_INLINE void write(const Team& team, const Held<Value, Map>& held, const Launch& launch) const {
     auto* const bins = reinterpret_cast<Value*>(team.scratch);
@@ -22,8 +28,13 @@ struct PeakStep {
     for (int slot = 0; slot < Map::kSlots; ++slot) {
       if (held.map.has(slot)) bins[held.map.position(slot)] = held.values[slot];
     }
+    constexpr int kRead = Shape.dimensions == 1 ? run_length(kBins, Team::kSize) * Team::kSize + 1 : kBins;
+    SPECTRAL_UNROLL
+    for (int at = kBins; at < kRead; at += Team::kSize) {
+      if (team.lane_in(0, kRead - at)) bins[at + team.lane] = nothing<Value>();
+    }
     team.sync();
-    Ranking<Shape, Team> ranking(team, {bins, values}, reinterpret_cast<int*>(team.scratch + kBins), launch);
+    Ranking<Shape, Team> ranking(team, {bins, values}, reinterpret_cast<int*>(team.scratch + kRead), launch);
     search_shared(ranking);
   }
 

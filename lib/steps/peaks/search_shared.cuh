@@ -9,6 +9,8 @@ namespace spectral {
 
 constexpr unsigned kSlotMask = 255;
 
+constexpr int run_length(int bins, int lanes) { return divide_up(bins, lanes) | 1; }
+
 SPECTRAL_INLINE unsigned highest_of(unsigned a, unsigned b, unsigned c) { return max(max(a, b), c); }
 
 SPECTRAL_INLINE unsigned make_key(bool is_maximum, unsigned power, unsigned spread, int slot) {
@@ -17,35 +19,38 @@ SPECTRAL_INLINE unsigned make_key(bool is_maximum, unsigned power, unsigned spre
   return is_maximum ? __byte_perm(rise_bound(power, spread), four_slots, 0x3214 + slot % 4) : 0;
 }
 
-// A lane has a run of neighbouring bins. Its odd length makes the lanes meet each bank once.
+// A lane has a run of neighbouring bins. Its odd length makes the lanes meet each bank once. Only the higher of two
+// neighbours can be a peak, so they share a key.
 template <class Ranks>
 struct RunKeys {
   static constexpr int kBins = row_bins(Ranks::kShape.bins);
-  static constexpr int kSlots = divide_up(kBins, Ranks::kLanes) | 1;
+  static constexpr int kSlots = run_length(kBins, Ranks::kLanes);
   int first;
-  unsigned keys[kSlots];
+  unsigned keys[kSlots / 2 + 1];
 
+  // The row is followed by zeros, as far as the lanes read.
   SPECTRAL_INLINE explicit RunKeys(const Ranks& ranking) : first(ranking.team.lane * kSlots) {
-    const auto in_row = [&](int slot) {
-      return ranking.team.lane_in(slot < 0 ? 1 : 0, divide_up(kBins - slot, kSlots));
-    };
+    const auto power_at = [&](int position) { return __float_as_uint(ranking.row.power(position)); };
     unsigned powers[kSlots + 2];
-    SPECTRAL_UNROLL
-    for (int slot = -1; slot <= kSlots; ++slot) {
-      powers[slot + 1] = in_row(slot) ? __float_as_uint(ranking.row.power(first + slot)) : 0;
-    }
     const int before = ranking.rules().neighbour(0, 0, -1, 0);
-    const int after = ranking.rules().neighbour(kBins - 1, 0, 1, 0);
-    if (before >= 0 && first == 0) powers[0] = __float_as_uint(ranking.row.power(before));
-    if (after >= 0 && ranking.team.lane == (kBins - 1) / kSlots)
-      powers[(kBins - 1) % kSlots + 2] = __float_as_uint(ranking.row.power(after));
+    powers[0] = first > 0 || before >= 0 ? power_at(first > 0 ? first - 1 : before) : 0;
     SPECTRAL_UNROLL
-    for (int slot = 0; slot < kSlots; ++slot) {
-      const unsigned* const three = powers + slot;
-      keys[slot] = make_key(in_row(slot) & (highest_of(three[0], three[1], three[2]) == three[1]), three[1],
-                            __usad(three[0], three[2], 0), slot);
+    for (int slot = 0; slot <= kSlots; ++slot) powers[slot + 1] = power_at(first + slot);
+    const int after = ranking.rules().neighbour(kBins - 1, 0, 1, 0);
+    if (after >= 0 && ranking.team.lane == (kBins - 1) / kSlots) powers[(kBins - 1) % kSlots + 2] = power_at(after);
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < kSlots; slot += 2) {
+      const unsigned* const own = powers + slot + 1;
+      const bool is_pair = slot + 1 < kSlots;
+      const bool is_second = is_pair && own[1] > own[0];
+      const unsigned power = is_pair ? max(own[0], own[1]) : own[0];
+      const unsigned inner = is_pair ? min(own[0], own[1]) : own[1];
+      const unsigned outer = is_second ? own[is_pair ? 2 : 1] : own[-1];
+      bool counts = (power >= outer) & (is_pair || power >= inner);
+      if (slot == 0) counts &= is_second | !ranking.rules().is_ignored_dc(first);
+      if (slot / 2 == kBins % kSlots / 2 || slot == 0) counts &= first + slot + is_second < kBins;
+      keys[slot / 2] = make_key(counts, power, __usad(inner, outer, 0), slot) | is_second;
     }
-    if (ranking.rules().is_ignored_dc(first)) keys[0] = 0;
   }
 
   SPECTRAL_INLINE int position(int slot) const { return first + slot; }
