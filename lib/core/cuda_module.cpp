@@ -30,6 +30,8 @@ const CudaModule& cuda_module() {
   return *module;
 }
 
+const Mergers& mergers(const std::shared_ptr<Gpu>& gpu) { return gpu ? cuda_module().mergers() : cpu::mergers(); }
+
 std::shared_ptr<Gpu> Gpu::open(int device) { return cuda_module().open(device); }
 
 std::shared_ptr<Gpu> Gpu::adopt(const std::shared_ptr<void>& context) { return cuda_module().adopt(context); }

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/program.h"
+#include "steps/overlap_add/mergers.h"
 
 namespace spectral {
 
@@ -13,6 +14,7 @@ struct CudaModule {
   std::shared_ptr<Gpu> (*open)(int device);
   std::shared_ptr<Gpu> (*adopt)(const std::shared_ptr<void>& context);
   std::unique_ptr<Executable> (*compile)(const Program& program, const std::shared_ptr<Gpu>& gpu);
+  const Mergers& (*mergers)();
 };
 
 constexpr const char* kDriverLibrary = "libcuda.so.1";

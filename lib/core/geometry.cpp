@@ -70,6 +70,9 @@ void check_layout(const Layout& layout) {
     require(!grid.components.empty() && grid.components.size() <= kMaxChannels, "the input has ",
             grid.components.size(), " channels: use 1 to ", kMaxChannels);
   }
+  require(layout.taps >= 0 && (layout.taps == 0 ||
+                               (audio && layout.x.offset == 0 && layout.taps - 1 <= layout.x.fft_size - layout.x.size)),
+          "the input's ", layout.taps, " taps do not fit in its padding");
   if (layout.content == Content::bins) {
     require(layout.bins >= 1 && layout.first_bin >= 0 && layout.first_bin <= whole_bins(layout) - layout.bins &&
                 (audio || layout.bins == whole_bins(layout)),

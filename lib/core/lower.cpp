@@ -1,5 +1,6 @@
 #include "core/lower.h"
 
+#include <algorithm>
 #include "core/geometry.h"
 #include "spectral/require.h"
 
@@ -34,6 +35,25 @@ Layout step_layout(const Step& step, const Layout& input) {
   return std::visit([&](const auto& kind) { return step_layout(kind, input); }, step);
 }
 
+using Stages = std::vector<Stage>;
+
+Stages lower_step(const Fft& /*fft*/, const Layout& input, const Layout& output) {
+  if (const auto bins = bin_stage(output)) return {transform_stage(input), *bins};
+  return {transform_stage(input)};
+}
+
+Stages lower_step(const Peaks& peaks, const Layout& input, const Layout& /*output*/) {
+  return {peak_stage(peaks, input)};
+}
+
+Stages lower_step(const Filter& filter, const Layout& input, const Layout& /*output*/) {
+  return {filter_stage(filter, input)};
+}
+
+Stages lower_step(const Ifft& /*ifft*/, const Layout& input, const Layout& /*output*/) {
+  return {first_unfolding(input), transform_stage(input), last_unfolding(input, false)};
+}
+
 Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 rows) {
   const auto* data = static_cast<const Byte*>(view.data);
   if (const auto* frames = std::get_if<FrameSource>(&source)) {
@@ -63,12 +83,8 @@ std::vector<Program> lower(const Recipe& recipe) {
   std::vector<Stage> stages;
   for (const Step& step : recipe.steps) {
     const Layout output = step_layout(step, layout);
-    if (std::holds_alternative<Fft>(step)) {
-      stages.emplace_back(transform_stage(layout));
-      if (const auto bins = bin_stage(output)) stages.emplace_back(*bins);
-    } else {
-      stages.emplace_back(peak_stage(std::get<Peaks>(step), layout));
-    }
+    std::ranges::move(std::visit([&](const auto& kind) { return lower_step(kind, layout, output); }, step),
+                      std::back_inserter(stages));
     layout = output;
   }
   std::vector<Program> programs;

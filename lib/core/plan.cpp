@@ -12,8 +12,14 @@ namespace spectral {
 namespace {
 
 bool same_shape(const Stage& a, const Stage& b) {
-  return a.index() == b.index() &&
-         std::visit([&]<class Kind>(const Kind& stage) { return stage.shape == std::get<Kind>(b).shape; }, a);
+  return a.index() == b.index() && std::visit(
+                                       [&]<class Kind>(const Kind& stage) {
+                                         if constexpr (requires { stage.table; }) {
+                                           if (stage.table != std::get<Kind>(b).table) return false;
+                                         }
+                                         return stage.shape == std::get<Kind>(b).shape;
+                                       },
+                                       a);
 }
 
 bool same_shape(const Program& a, const Program& b) {

@@ -6,11 +6,13 @@
 #ifdef __CUDACC_RTC__
 #define SPECTRAL_INLINE __forceinline__
 #define SPECTRAL_UNROLL _Pragma("unroll")
+#define SPECTRAL_ALIGNED(address, bytes) __builtin_assume_aligned(address, bytes)
 #else
 #include <cmath>
 #include <cstring>
 #define SPECTRAL_INLINE inline __attribute__((always_inline))
 #define SPECTRAL_UNROLL _Pragma("GCC unroll 64")
+#define SPECTRAL_ALIGNED(address, bytes) (address)
 #endif
 
 namespace spectral {

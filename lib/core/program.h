@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "steps/fft/fft.h"
+#include "steps/filter/filter.h"
 #include "steps/frames/frames.h"
+#include "steps/inverse/inverse.h"
 #include "steps/peaks/peaks.h"
 #include "steps/tiles/tiles.h"
 
@@ -27,7 +29,10 @@ using ProgramSource = std::variant<FrameSource, TileSource, DenseSource>;
 using SourceArgs = std::variant<FrameArgs, TileArgs, const Byte*>;
 
 // A stage turns each row into another. Its `shape` is compiled in; its `values` are arguments of each run.
-using Stage = std::variant<TransformStage, BinStage, PeakStage>;
+// A `table` counts as part of the shape, and on a GPU `values.table` points to a copy of it.
+using Stage = std::variant<TransformStage, BinStage, PeakStage, FilterStage, UnfoldStage>;
+
+inline bool is_transform(const Stage& stage) { return std::holds_alternative<TransformStage>(stage); }
 
 struct Program {
   ProgramSource source;

@@ -39,7 +39,7 @@ void Batched::run(const Job& job, int first, int end) {
     }
     for (std::size_t index = 0; index < kernels_.size(); ++index) {
       const Batch<float> out = rows_before(index + 1);
-      kernels_[index]->run(job.stages[index], in, out, count);
+      kernels_[index]->run(job.stages[index], {in.data, in.pitch, first}, out, count);
       in = {out.data, out.pitch};
     }
   }

@@ -17,6 +17,7 @@ template <class T>
 struct Batch {
   T* data;
   std::ptrdiff_t pitch;  // Floats from row to row.
+  Int64 first_row = 0;   // In the job.
 
   T* operator[](std::ptrdiff_t row) const { return data + row * pitch; }
 };
@@ -28,6 +29,8 @@ class Loader {
   virtual void start(const SourceArgs& args, int rows) = 0;
   // Writes what lies under the window. The padding is zero already.
   virtual void load(int first_row, int count, Batch<float> out) = 0;
+  // Of what lies under the window, before any scaling.
+  virtual Complex<float> mean(int row) = 0;
 };
 
 class Kernel {
@@ -46,6 +49,8 @@ std::unique_ptr<Loader> make_loader(const TileSource& source);
 std::unique_ptr<Kernel> make_kernel(const TransformStage& stage);
 std::unique_ptr<Kernel> make_kernel(const BinStage& stage);
 std::unique_ptr<Kernel> make_kernel(const PeakStage& stage);
+std::unique_ptr<Kernel> make_kernel(const FilterStage& stage);
+std::unique_ptr<Kernel> make_kernel(const UnfoldStage& stage);
 
 // A program on one thread.
 class Batched final : public Executable {

@@ -5,8 +5,9 @@
 
 namespace spectral {
 
-// `Map` says where each of a lane's kSlots values belongs in a row of kLength: has(slot) and position(slot).
-// It is kInOrder if consecutive lanes hold consecutive positions.
+// `Map` says where each of a lane's kSlots values belongs in a row of kLength: has(slot), position(slot), and the
+// line(slot) that this lies in. It is kInOrder if consecutive lanes hold consecutive positions. A map of a real tile
+// has the kLineValues of each line, and other maps need none.
 template <class Value, class Map>
 struct Held {
   Map map;
@@ -65,9 +66,51 @@ SPECTRAL_INLINE void store_through_shared(const Team& team, const Held<Value, Ma
   }
 }
 
+template <class Map>
+constexpr int line_values() {
+  if constexpr (requires { Map::kLineValues; }) return Map::kLineValues;
+  return 0;
+}
+
+// Puts a row in order in its team's scratch. Lines of a real tile get an odd pitch, so that a column meets each bank
+// once.
+template <class Team, class Value, class Map>
+SPECTRAL_INLINE Value* stage_row(const Team& team, const Held<Value, Map>& held) {
+  constexpr int kPadding = line_values<Map>() == 0 ? 0 : 1 - line_values<Map>() % 2;
+  auto* const staged = reinterpret_cast<Value*>(team.scratch);
+  team.sync();
+  SPECTRAL_UNROLL
+  for (int slot = 0; slot < Map::kSlots; ++slot) {
+    if (held.map.has(slot)) staged[held.map.position(slot) + kPadding * held.map.line(slot)] = held.values[slot];
+  }
+  team.sync();
+  return staged;
+}
+
+template <class Team, class Map>
+SPECTRAL_INLINE void store_real_tiles(const Team& team, const Held<float, Map>& held, const Launch& launch) {
+  constexpr unsigned kWidth = Map::kLineValues;
+  stage_row(team, held);
+  const unsigned lane = team.index * Team::kSize + team.lane;
+  float* const out = reinterpret_cast<float*>(launch.output) + Int64{team.warp_row} * Map::kLength + lane;
+  SPECTRAL_UNROLL
+  for (int index = 0; index < Team::kPerWarp; ++index) {
+    const auto* const tile = reinterpret_cast<const float*>(team.warp_scratch + index * Team::kPitch);
+    SPECTRAL_UNROLL
+    for (int first = 0; first < Map::kLength; first += Team::kWarpLanes) {
+      const unsigned at = first + lane;
+      __builtin_assume(lane < Team::kWarpLanes);
+      if (at < Map::kLength && team.warp_row + index < launch.rows)
+        out[index * Map::kLength + first] = tile[at + at / kWidth * (1 - kWidth % 2)];
+    }
+  }
+}
+
 template <class Team, class Value, class Map>
 SPECTRAL_INLINE void store_row(const Team& team, const Held<Value, Map>& held, const Launch& launch) {
-  if constexpr (Map::kInOrder && Team::kSize >= 16) {
+  if constexpr (line_values<Map>() > 0) {
+    store_real_tiles(team, held, launch);
+  } else if constexpr (Map::kInOrder && Team::kSize >= 16) {
     Value* const out = reinterpret_cast<Value*>(launch.output) + Int64{team.row} * Map::kLength;
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Map::kSlots; ++slot) {

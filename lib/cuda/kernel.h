@@ -11,15 +11,19 @@ namespace spectral::cuda {
 // A kernel that is loaded in a context.
 class Kernel {
  public:
-  Kernel(Context& context, KernelSource source)
-      : source_(std::move(source)), function_(context.load(source_.text, source_.shared_bytes)) {}
+  // `stages` are those whose values it takes.
+  Kernel(Context& context, KernelSource source, std::span<const Stage> stages = {});
 
   // The context is current.
-  void launch(const SourceArgs& args, const Launch& launch, std::span<const Stage> steps, void* stream) const;
+  void launch_with(const void* args, const Launch& launch, std::span<const Stage> stages, void* stream) const;
+  void launch(const SourceArgs& args, const Launch& launch, std::span<const Stage> stages, void* stream) const {
+    launch_with(std::visit([](const auto& kind) -> const void* { return &kind; }, args), launch, stages, stream);
+  }
 
  private:
   KernelSource source_;
   std::shared_ptr<CUfunc_st> function_;
+  std::vector<std::shared_ptr<const float>> tables_;  // One for each stage.
 };
 
 // A load's tables on the GPU.

@@ -66,25 +66,47 @@ TeamShape reading_team(Int64 length) {
 }
 
 std::optional<FusedSource> fused_source(const Program& program) {
-  const auto* first = program.stages.empty() ? nullptr : std::get_if<TransformStage>(&program.stages.front());
-  if (first == nullptr) return std::nullopt;
+  const auto first = std::ranges::find_if(program.stages, is_transform);
+  if (first == program.stages.end() || program.stages.size() > kMaxFusedStages) return std::nullopt;
+  const TransformShape shape = std::get<TransformStage>(*first).shape;
+  std::optional<LoadPiece> load = load_piece_of(program.source);
+  const std::span stages = std::span(program.stages).subspan(load ? 1 : 0);
+  if (!load) {
+    // Rows in memory that are transformed later on are spectra, whose unfolding comes just before.
+    const UnfoldShape& spectra = std::get<UnfoldStage>(first[-1]).shape;
+    load = {{"steps/inverse/load.cuh", text("SpectrumLoad<", constant("UnfoldShape", spectra), ">")}};
+    load->tile_width = spectra.dimensions == 2 ? shape.width : 0;
+  }
   Entry entry;
   int scratch = 0;
-  std::string arguments;
-  for (const Stage& stage : std::span(program.stages).subspan(1)) {
-    arguments += text(", step", entry.steps.size());
-    entry.steps.push_back(step_piece_of(stage));
-    scratch = std::max(scratch, entry.steps.back().scratch);
+  for (const Stage& stage : stages) {
+    // A later transform has no padding to skip.
+    if (is_transform(stage) && load->tile_width > 0) load->tile_width = shape.width;
+    if (is_transform(stage)) continue;
+    const StepPiece& step = entry.steps.emplace_back(step_piece_of(stage));
+    if (!step.fuses) return std::nullopt;
+    scratch = std::max(scratch, step.scratch);
   }
-  const LoadPiece load = load_piece_of(program.source).value();
-  std::optional<TransformPiece> transform = transform_piece(first->shape, load, scratch);
+  std::optional<TransformPiece> transform = transform_piece(shape, load->tile_width, scratch);
   if (!transform) return std::nullopt;
+  std::string arguments;
+  for (int index = 0; const Stage& stage : stages) {
+    arguments += is_transform(stage)
+                     ? text(", TransformStep<", transform->type, ", ", constant("TransformShape", shape), ">{}")
+                     : text(", step", index++);
+  }
   const KernelSource kernel = for_teams(transform->team);
-  entry.headers = {"cuda/fused.cuh", load.header, transform->header};
-  entry.source_type = args_type(load);
-  entry.body = text("fused<", load.type, ", ", transform->type, ">(source, launch", arguments, ")");
+  entry.headers = {"cuda/fused.cuh", "steps/fft/again.cuh", load->header, transform->header};
+  entry.source_type = args_type(*load);
+  entry.body = text("fused<", load->type, ", ", transform->type, ">(source, launch", arguments, ")");
   entry.least_blocks = std::max(1, kRegistersPerMultiprocessor / (kernel.threads * transform->registers));
-  return FusedSource{with_text(kernel, entry), std::move(transform->twiddles)};
+  return FusedSource{with_text(kernel, entry), std::move(*load), std::move(transform->twiddles)};
+}
+
+KernelSource plain_source(KernelSource launch, const std::string& header, const std::string& arguments,
+                          const std::string& call) {
+  return with_text(std::move(launch),
+                   {.headers = {header}, .source_type = "const __grid_constant__ " + arguments, .body = call});
 }
 
 KernelSource means_source(const LoadPiece& load, Int64 row_bytes) {

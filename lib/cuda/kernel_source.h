@@ -47,21 +47,25 @@ struct StepPiece : Piece {
       0;  // Complex values of a team's shared memory that it needs when fused; in 1-D it gets two more a lane.
   std::optional<TeamShape> team;  // On its own: a team a row, or else
   int threads_per_row = 0;        // so many independent threads.
+  bool fuses = true;
 };
 
 // Each step defines its own.
 LoadPiece load_piece(const FrameSource& source);
 LoadPiece load_piece(const TileSource& source);
-// Nothing if the fused route does not take the shape. `scratch` is what the steps after it need.
-std::optional<TransformPiece> transform_piece(const TransformShape& shape, const LoadPiece& load, int scratch);
+// Nothing if the fused route does not take the shape. `tile_width` is as a load's, and `scratch` is what the steps
+// need.
+std::optional<TransformPiece> transform_piece(const TransformShape& shape, int tile_width, int scratch);
 StepPiece step_piece(const BinStage& stage);
 StepPiece step_piece(const PeakStage& stage);
+StepPiece step_piece(const FilterStage& stage);
+StepPiece step_piece(const UnfoldStage& stage);
 
 // The same for whatever a program holds. A dense source has no piece.
 std::optional<LoadPiece> load_piece_of(const ProgramSource& source);
 StepPiece step_piece_of(const Stage& stage);
 
-// A kernel's parameters are its source's arguments, a Launch, and the values of each of its steps.
+// A kernel's parameters are its source's arguments, a Launch, and the values of each stage that has any.
 struct KernelSource {
   std::string text;
   int threads = 0;  // In a block.
@@ -75,9 +79,12 @@ struct KernelSource {
   }
 };
 
+constexpr std::size_t kMaxFusedStages = 16;
+
 // The whole program as one kernel, if it can be one.
 struct FusedSource {
   KernelSource kernel;
+  LoadPiece load;
   std::vector<Complex<float>> twiddles;
 };
 
@@ -87,6 +94,10 @@ KernelSource gather_source(const LoadPiece& load, Int64 row_bytes);
 KernelSource lone_step_source(const StepPiece& step);
 // `function` of odd_lines.cuh, which writes `values` values for each line of `width` samples.
 KernelSource odd_lines_source(std::string_view function, int width, int values);
+
+// Any other kernel: `call` is a statement in which `source` is of the type `arguments`.
+KernelSource plain_source(KernelSource launch, const std::string& header, const std::string& arguments,
+                          const std::string& call);
 
 // A team that reads through a row of `length` values in global memory.
 TeamShape reading_team(Int64 length);

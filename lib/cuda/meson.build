@@ -41,8 +41,11 @@ kernel_headers = custom_target('kernel_headers.cpp',
   input: files(
     '../include/spectral/choices.h', '../core/portable.h',
     'fused.cuh', 'gather.cuh', 'held.cuh', 'launch.h', 'odd_lines.cuh', 'team.cuh',
-    '../steps/fft/bins.cuh', '../steps/fft/bins.h', '../steps/fft/butterflies.cuh', '../steps/fft/butterflies.inc',
+    '../steps/fft/again.cuh', '../steps/fft/bins.cuh', '../steps/fft/bins.h', '../steps/fft/butterflies.cuh', '../steps/fft/butterflies.inc',
     '../steps/fft/row_fft.cuh', '../steps/fft/row_passes.h', '../steps/fft/tile_fft.cuh',
+    '../steps/filter/filter.cuh', '../steps/filter/gains.h',
+    '../steps/inverse/load.cuh', '../steps/inverse/unfold.cuh', '../steps/inverse/unfold.h',
+    '../steps/overlap_add/merge.cuh', '../steps/overlap_add/merge.h',
     '../steps/frames/load.cuh', '../steps/frames/samples.h',
     '../steps/peaks/peaks.cuh', '../steps/peaks/ranking.cuh', '../steps/peaks/rules.h',
     '../steps/peaks/search_global.cuh', '../steps/peaks/search_shared.cuh',
@@ -54,6 +57,7 @@ kernel_headers = custom_target('kernel_headers.cpp',
 kernel_compiler = static_library('spectral-kernels',
   kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp',
   '../steps/fft/gpu.cpp', '../steps/frames/gpu.cpp', '../steps/peaks/gpu.cpp', '../steps/tiles/gpu.cpp',
+  '../steps/filter/gpu.cpp', '../steps/inverse/gpu.cpp', '../steps/overlap_add/gpu.cpp',
   include_directories: private_include,
   dependencies: [cuda_headers, nvrtc_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -61,4 +65,5 @@ kernel_compiler = static_library('spectral-kernels',
 
 # The module shares the library's private types, so its name carries the version.
 cuda_module_name = 'spectral-cuda-' + meson.project_version()
-cuda_sources = files('context.cpp', 'cufft_batch.cpp', 'driver.cpp', 'kernel.cpp', 'module.cpp', 'staged.cpp')
+cuda_sources = files('context.cpp', 'cufft_batch.cpp', 'driver.cpp', 'kernel.cpp', 'module.cpp', 'staged.cpp',
+  '../steps/overlap_add/gpu_mergers.cpp')

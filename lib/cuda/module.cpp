@@ -2,6 +2,7 @@
 #include "core/cuda_module.h"
 #include "cuda/kernel.h"
 #include "cuda/staged.h"
+#include "steps/overlap_add/gpu.h"
 
 namespace spectral::cuda {
 namespace {
@@ -13,8 +14,8 @@ class Fused final : public Executable {
  public:
   Fused(const Program& program, const FusedSource& source, const std::shared_ptr<Context>& context)
       : context_(context),
-        kernel_(*context, source.kernel),
-        tables_(*context, load_piece_of(program.source).value()),
+        kernel_(*context, source.kernel, program.stages),
+        tables_(*context, source.load),
         twiddles_(context->upload(source.twiddles)) {}
 
   std::string_view route() const override { return "fused"; }
@@ -23,7 +24,7 @@ class Fused final : public Executable {
     const Current current = context_->make_current();
     Launch launch = tables_.launch(0, job.rows, job.output);
     launch.twiddles = twiddles_.get();
-    kernel_.launch(job.source, launch, job.stages.subspan(1), job.stream);
+    kernel_.launch(job.source, launch, job.stages, job.stream);
   }
 
  private:
@@ -47,4 +48,5 @@ std::unique_ptr<Executable> compile_program(const Program& program, const std::s
 }  // namespace spectral::cuda
 
 extern "C" SPECTRAL_API const spectral::CudaModule spectral_cuda_module{
-    spectral::cuda::Context::primary, spectral::cuda::Context::of, spectral::cuda::compile_program};
+    spectral::cuda::Context::primary, spectral::cuda::Context::of, spectral::cuda::compile_program,
+    spectral::cuda::mergers};

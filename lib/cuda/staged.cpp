@@ -10,7 +10,7 @@
 namespace spectral::cuda {
 namespace {
 
-// With no transform, nothing is kept between kernels, and chunks only keep thread numbers within 32 bits.
+// Where nothing is kept between kernels, chunks only keep thread numbers within 32 bits.
 constexpr Int64 kUnbufferedChunkBytes = Int64{1} << 30;
 // Each chunk costs about 10 microseconds of launches, which is more than staying in the L2 cache saves. So chunks are
 // large, but for jobs of any size, which would each pay for a whole one.
@@ -19,10 +19,9 @@ constexpr Int64 kLargeChunkBytes = 256 << 20;
 // Smaller jobs, which are all those of a stream, share one cuFFT plan, and so round alike however the rows are split.
 constexpr Int64 kLargeJobBytes = (64 << 20) + 1;
 
-bool has_transform(const Program& program) {
-  return std::ranges::any_of(program.stages,
-                             [](const Stage& stage) { return std::holds_alternative<TransformStage>(stage); });
-}
+bool has_transform(const Program& program) { return std::ranges::any_of(program.stages, is_transform); }
+
+bool is_buffered(const Program& program) { return has_transform(program) || program.stages.size() > 1; }
 
 int rows_in(Int64 bytes, const Program& program) {
   return static_cast<int>(std::clamp<Int64>(bytes / row_bytes(program.source), 1, 1 << 24));
@@ -64,13 +63,13 @@ class Chunks {
     for (const Stage& stage : program.stages) {
       row_bytes_.push_back(row_bytes(stage));
       if (const auto* transform = std::get_if<TransformStage>(&stage)) {
-        cufft_.emplace(context, transform->shape, chunk_rows_);
+        if (!cufft_) cufft_.emplace(context, transform->shape, chunk_rows_);
         steps_.emplace_back();
       } else {
-        steps_.emplace_back(Kernel(*context, lone_step_source(step_piece_of(stage))));
+        steps_.emplace_back(Kernel(*context, lone_step_source(step_piece_of(stage)), {&stage, 1}));
       }
     }
-    if (!cufft_) return;
+    if (!is_buffered(program)) return;
     for (auto& buffer : buffers_) buffer = context->allocate_zeros(chunk_rows_ * std::ranges::max(row_bytes_));
   }
 
@@ -93,7 +92,8 @@ class Chunks {
       if (steps_[index]) {
         const Byte* in =
             index == 0 && !gather_ ? std::get<const Byte*>(job.source) + first * row_bytes_[0] : before_step(index);
-        steps_[index]->launch(in, {.output = out, .rows = rows}, job.stages.subspan(index, 1), job.stream);
+        steps_[index]->launch(in, {.output = out, .first_row = first, .rows = rows}, job.stages.subspan(index, 1),
+                              job.stream);
       } else if (out != output || rows == chunk_rows_) {
         cufft_->run(before_step(index), out, job.stream);
       } else {
@@ -124,7 +124,7 @@ class Staged final : public Executable {
       : program_(std::move(program)),
         context_(context),
         usual_(program_, context,
-               !has_transform(program_)  ? rows_in(kUnbufferedChunkBytes, program_)
+               !is_buffered(program_)    ? rows_in(kUnbufferedChunkBytes, program_)
                : program_.fixed_rows > 0 ? even_chunk(program_.fixed_rows, program_)
                                          : rows_in(kSmallChunkBytes, program_)) {}
 

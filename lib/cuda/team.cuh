@@ -8,6 +8,7 @@ namespace spectral {
 template <TeamShape Shape>
 struct Team {
   static constexpr int kSize = Shape.size;
+  static constexpr int kPitch = Shape.pitch;
   static constexpr int kPerWarp = teams_per_warp(Shape);
   static constexpr int kPerBlock = teams_per_block(Shape);
   static constexpr bool kInWarp = kSize <= 32;
@@ -27,6 +28,7 @@ struct Team {
     const unsigned warp = kInWarp ? threadIdx.x / 32 : 0;
     const unsigned place = kInWarp ? threadIdx.x % 32 : threadIdx.x;
     lane = place % kSize;
+    __builtin_assume(lane >= 0 && lane < kSize);
     index = kInWarp ? place / kSize : 0;
     warp_row = blockIdx.x * teams_per_block(Shape) + warp * kPerWarp;
     has_row = kPerWarp == 1 || warp_row + index < rows;

@@ -8,6 +8,7 @@
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
 #include "cuda/kernel_source.h"
+#include "steps/overlap_add/gpu.h"
 #include "support/backends.h"
 #include "support/pictures.h"
 #include "support/signals.h"
@@ -24,14 +25,27 @@ void expect_all_compile(const Recipe& recipe, int capability) {
   expect_compiles(cuda::fused_source(program).value().kernel);
   expect_compiles(cuda::gather_source(load, row_bytes(program.source)));
   if (load.removes_mean) expect_compiles(cuda::means_source(load, row_bytes(program.source)));
-  for (const Stage& stage : std::span(program.stages).subspan(1))
-    expect_compiles(cuda::lone_step_source(cuda::step_piece_of(stage)));
+  for (const Stage& stage : program.stages) {
+    if (!is_transform(stage)) expect_compiles(cuda::lone_step_source(cuda::step_piece_of(stage)));
+  }
+  if (!std::holds_alternative<Ifft>(recipe.steps.back())) return;
+  const Layout spectra = layout_of({recipe.source, {recipe.steps[0]}});
+  expect_compiles(cuda::fused_source(lower({Rows{spectra}, {recipe.steps[1], Ifft{}}})[0]).value().kernel);
+  if (const auto* frames = std::get_if<FrameSource>(&program.source))
+    return expect_compiles(cuda::merge_source(SignalMergeShape{frames->shape, frames->shape.size}));
+  const TileShape& tiles = std::get<TileSource>(program.source).shape;
+  expect_compiles(cuda::merge_source(
+      PictureMergeShape{tiles.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1, 1, {{0, 12}}}));
 }
 
 std::vector<Step> random_steps(std::mt19937& random) {
   std::vector<Step> steps{Fft{.output = any_up_to(random, Output::db), .scaling = any_up_to(random, Scaling::density)}};
   if (one_in(random, 2)) steps.emplace_back(Peaks{.max_peaks = one_of(random, {1, 9})});
   return steps;
+}
+
+std::vector<Step> loop_steps(std::mt19937& random) {
+  return {Fft{.scaling = any_up_to(random, Scaling::density)}, Filter{any_up_to(random, FilterMode::gate)}, Ifft{}};
 }
 
 class Kernels : public ::testing::TestWithParam<int> {};
@@ -41,6 +55,7 @@ INSTANTIATE_TEST_SUITE_P(, Kernels, ::testing::Values(16, 45, 400, 2048, 2401, 8
 TEST_P(Kernels, CompileForFrames) {
   std::mt19937 random(GetParam());
   expect_all_compile({random_frames(random, GetParam()), random_steps(random)}, one_of(random, {75, 90}));
+  expect_all_compile({random_frames(random, GetParam()), loop_steps(random)}, 90);
 }
 
 class TileKernels : public ::testing::TestWithParam<int> {};
@@ -50,14 +65,14 @@ INSTANTIATE_TEST_SUITE_P(, TileKernels, ::testing::Values(4, 15, 32, 64));
 TEST_P(TileKernels, Compile) {
   std::mt19937 random(GetParam());
   expect_all_compile({random_tiles(random, GetParam(), 12), random_steps(random)}, one_of(random, {75, 90}));
+  expect_all_compile({random_tiles(random, GetParam(), 12), loop_steps(random)}, 90);
 }
 
 TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
   for (int width = 1; width <= 64; ++width) {
     for (int height = 1; height <= 64; ++height) {
       if (largest_prime_factor(width * height) > 7) continue;
-      EXPECT_TRUE(cuda::transform_piece({width, height}, {.tile_width = width}, 0).has_value())
-          << width << " x " << height;
+      EXPECT_TRUE(cuda::transform_piece({width, height}, width, 0).has_value()) << width << " x " << height;
     }
   }
 }
@@ -65,8 +80,7 @@ TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
 TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
   for (int size = 1; size <= 8192; ++size) {
     if (largest_prime_factor(size) > 7) continue;
-    for (const int iq : {0, 1})
-      EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, {}, 0).has_value()) << size;
+    for (const int iq : {0, 1}) EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, 0, 0).has_value()) << size;
   }
 }
 

@@ -16,5 +16,6 @@ enum class Content { frames, bins, peaks };
 enum class Output { complex, magnitude, power, db, phase };
 enum class Scaling { none, ortho, amplitude, density };
 enum class Interpolation { parabolic, none };
+enum class FilterMode { band, wiener, gate, fir };
 
 }  // namespace spectral

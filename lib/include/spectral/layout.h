@@ -61,6 +61,9 @@ struct Layout {
 
   int max_peaks = 0;
 
+  // The length of a FIR filter that the rows have been through, or 0. Such rows add up whole, with their padding.
+  int taps = 0;
+
   bool is_complex() const {
     return content == Content::frames ? iq : content == Content::bins && output == Output::complex;
   }

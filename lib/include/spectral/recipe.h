@@ -48,6 +48,8 @@ struct Component {
   int pixel_stride = 1;  // In bytes.
   int bits = 8;
   int shift = 0;
+  int plane = 0;   // Components of one plane share their lines,
+  int offset = 0;  // in which the first pixel's word lies so many bytes in.
 };
 
 struct Picture {
@@ -98,8 +100,21 @@ struct Peaks {
   bool ignore_dc = true;
 };
 
+// Complex bins to complex bins. All but `mode` and the taps can change without a new plan.
+struct Filter {
+  FilterMode mode = FilterMode::band;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+  bool invert = false;
+  double sigma = 0.01;
+  std::vector<std::vector<float>> taps;  // One set for all channels, or one for each.
+};
+
+// Complex bins back to the frames that they came from. Bins that were cut off count as zeros.
+struct Ifft {};
+
 using Source = std::variant<Frames, Tiles, Rows>;
-using Step = std::variant<Fft, Peaks>;
+using Step = std::variant<Fft, Peaks, Filter, Ifft>;
 
 struct Recipe {
   Source source;

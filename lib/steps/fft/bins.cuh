@@ -36,13 +36,15 @@ struct BinStep {
     Whole whole;
 
     SPECTRAL_INLINE int position(int slot) const { return row_position(Shape, whole.position(slot)); }
+    SPECTRAL_INLINE int line(int slot) const { return whole.line(slot); }
     SPECTRAL_INLINE bool has(int slot) const {
       return whole.has(slot) && (kLength == Whole::kLength || static_cast<unsigned>(position(slot)) < kLength);
     }
   };
 
-  template <class Whole>
-  SPECTRAL_INLINE auto apply(const Held<Complex<float>, Whole>& spectrum) const {
+  template <class Team, class Whole>
+  SPECTRAL_INLINE auto apply(const Team& /*team*/, const Held<Complex<float>, Whole>& spectrum,
+                             const Launch& /*launch*/) const {
     Held<Value, Map<Whole>> held{{spectrum.map}};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Whole::kSlots; ++slot)

@@ -42,6 +42,11 @@ void check_band(double min_frequency, double max_frequency) {
           ": lower the one or raise the other");
 }
 
+void require_complex_spectra(const char* step, const Layout& input) {
+  require(input.content == Content::bins && input.output == Output::complex, step,
+          " takes complex spectra: put it after cudafft with output=complex");
+}
+
 Layout step_layout(const Fft& fft, const Layout& input) {
   require(input.content == Content::frames, "an FFT takes frames or tiles, not bins or peaks");
   require(std::isfinite(fft.min_db), "min-db=", fft.min_db, " is not finite");

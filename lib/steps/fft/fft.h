@@ -31,6 +31,9 @@ BinStage describe_bins(const Layout& layout);
 // The same, or nothing if they are the transform's rows as they are.
 std::optional<BinStage> bin_stage(const Layout& layout);
 
+// Throws unless `input` holds what cudafft gives with output=complex. `step` names who asks.
+void require_complex_spectra(const char* step, const Layout& input);
+
 // Throws unless the frequencies make a band.
 void check_band(double min_frequency, double max_frequency);
 

@@ -120,8 +120,8 @@ std::optional<TransformPiece> tile_piece(const TransformShape& shape, int tile_w
 
 }  // namespace
 
-std::optional<TransformPiece> transform_piece(const TransformShape& shape, const LoadPiece& load, int scratch) {
-  return load.tile_width > 0 ? tile_piece(shape, load.tile_width, scratch) : row_piece(shape, scratch);
+std::optional<TransformPiece> transform_piece(const TransformShape& shape, int tile_width, int scratch) {
+  return tile_width > 0 ? tile_piece(shape, tile_width, scratch) : row_piece(shape, scratch);
 }
 
 StepPiece step_piece(const BinStage& stage) {

@@ -155,6 +155,7 @@ class RowFft {
       return team.lane_in(0, lesser(Last::lanes(slot), kLength - Last::first(slot)));
     }
     SPECTRAL_INLINE int position(int slot) const { return Last::first(slot) + team.lane; }
+    static constexpr int line(int /*slot*/) { return 0; }
   };
 
   // Even slots hold bins k up to the middle, and odd slots bins kPoints - k.
@@ -174,6 +175,7 @@ class RowFft {
       const int k = slot / 2 / kPairs * kLanes + slot / 2 % kPairs * Last::kButterflies + team.lane;
       return slot % 2 == 0 ? k : kPoints - k;
     }
+    static constexpr int line(int /*slot*/) { return 0; }
   };
 
   static SPECTRAL_INLINE auto split(const Threads& team, const Point (&points)[Last::kCount], const Point* half_roots) {

@@ -76,10 +76,10 @@ class TileFft {
     const Threads& team;
 
     SPECTRAL_INLINE bool has(int slot) const { return team.lane_in(slot % 2 * (Height % 2), divide_up(Height, 2)); }
-    SPECTRAL_INLINE int position(int slot) const {
-      const int other = team.lane == 0 ? Height / 2 : Height - team.lane;
-      return (slot % 2 == 0 ? team.lane : other) * Columns + slot / 2;
+    SPECTRAL_INLINE int line(int slot) const {
+      return slot % 2 == 0 ? team.lane : team.lane == 0 ? Height / 2 : Height - team.lane;
     }
+    SPECTRAL_INLINE int position(int slot) const { return line(slot) * Columns + slot / 2; }
   };
 };
 

@@ -67,6 +67,10 @@ class FrameLoader final : public Loader {
     }
   }
 
+  Complex<float> mean(int row) override {
+    return mean_of({samples(row % shape_.channels, window_start(row)), 0}, row_floats_, 1, shape_.parts);
+  }
+
  private:
   static constexpr int kMaxKeptFloats = 1 << 20;
   static constexpr int kMinAheadSamples = 1024;

@@ -52,11 +52,6 @@ std::vector<int> row_channels(const Frames& frames) {
   return all;
 }
 
-double full_scale(SampleFormat format) {
-  if (format == SampleFormat::f32 || format == SampleFormat::f64) return 1;
-  return std::ldexp(1.0, (format == SampleFormat::s24_32 ? 24 : 8 * sample_bytes(format)) - 1);
-}
-
 }  // namespace
 
 Layout source_layout(const Frames& frames) {
@@ -89,7 +84,7 @@ FrameSource frame_source(const Frames& frames) {
                          .reflected = framing.reflected,
                          .remove_mean = frames.remove_mean,
                          .windowed = frames.window.kind != WindowKind::rectangular};
-  const double gain = 1 / (full_scale(shape.format) * shape.mixed);
+  const double gain = 1 / (double{full_scale(shape.format)} * shape.mixed);
   return {shape, window_table(resolve(frames.window), shape.windowed ? shape.size : 1, gain), std::move(channels)};
 }
 

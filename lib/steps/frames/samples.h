@@ -44,6 +44,11 @@ constexpr int sample_bytes(SampleFormat format) {
   }
 }
 
+constexpr float full_scale(SampleFormat format) {
+  if (format == SampleFormat::f32 || format == SampleFormat::f64) return 1;
+  return static_cast<float>(1U << ((format == SampleFormat::s24_32 ? 24 : 8 * sample_bytes(format)) - 1));
+}
+
 // Bytes from a sample to the next of the same channel.
 constexpr int sample_stride(const FrameShape& shape) {
   return sample_bytes(shape.format) * (shape.planar ? 1 : shape.source_channels);

@@ -22,12 +22,8 @@ struct PeakStep {
 
   template <class Team, class Value, class Map>
   SPECTRAL_INLINE void write(const Team& team, const Held<Value, Map>& held, const Launch& launch) const {
-    auto* const bins = reinterpret_cast<Value*>(team.scratch);
-    team.sync();
-    SPECTRAL_UNROLL
-    for (int slot = 0; slot < Map::kSlots; ++slot) {
-      if (held.map.has(slot)) bins[held.map.position(slot)] = held.values[slot];
-    }
+    Value* const bins = stage_row(team, held);
+
     constexpr int kRead = Shape.dimensions == 1 ? run_length(kBins, Team::kSize) * Team::kSize + 1 : kBins;
     SPECTRAL_UNROLL
     for (int at = kBins; at < kRead; at += Team::kSize) {

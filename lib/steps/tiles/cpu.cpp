@@ -63,13 +63,14 @@ class TileLoader final : public Loader {
     int tile = first_row / shape_.components;
     int component = first_row % shape_.components;
     for (int index = 0; index < count; ++index) {
-      Strip& strip = strips_[component];
-      const Tap* taps = args_.taps + component;
-      if (tile < strip.begin || tile >= strip.end) fill(strip, taps, tile);
-      const Batch<const float> from{strip.floats.get() + Int64{tile - strip.begin} * shape_.x.step, pitch_};
-      apply_window(from, shape_.mixed == 1 ? taps->gain : 1, {out[index], shape_.x.fft_size});
+      apply_window(pixels(tile, component), shape_.mixed == 1 ? args_.taps[component].gain : 1,
+                   {out[index], shape_.x.fft_size});
       if (++component == shape_.components) component = 0, ++tile;
     }
+  }
+
+  Complex<float> mean(int row) override {
+    return mean_of(pixels(row / shape_.components, row % shape_.components), shape_.x.size, shape_.y.size, 1);
   }
 
  private:
@@ -83,6 +84,12 @@ class TileLoader final : public Loader {
   };
 
   Int64 strip_width(int tiles) const { return Int64{tiles - 1} * shape_.x.step + shape_.x.size; }
+
+  SPECTRAL_INLINE Batch<const float> pixels(int tile, int component) {
+    Strip& strip = strips_[component];
+    if (tile < strip.begin || tile >= strip.end) fill(strip, args_.taps + component, tile);
+    return {strip.floats.get() + Int64{tile - strip.begin} * shape_.x.step, pitch_};
+  }
 
   void fill(Strip& strip, const Tap* taps, int tile) const {
     const int column = tile % args_.columns;

@@ -1,0 +1,97 @@
+// Filters bins on the CPU.
+#include <vector>
+
+#include "cpu/executable.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "steps/filter/cpu.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace spectral::cpu::HWY_NAMESPACE {
+namespace {
+
+class FilterKernel final : public Kernel {
+ public:
+  void run(const Stage& any, Batch<const float> in, Batch<float> out, int count) override {
+    const auto& stage = std::get<FilterStage>(any);
+    for (int row = 0; row < count; ++row) {
+      if (stage.shape.mode == FilterMode::band) keep_band(stage, in[row], out[row]);
+      if (stage.shape.mode == FilterMode::wiener) shrink<true>(stage, in[row], out[row]);
+      if (stage.shape.mode == FilterMode::gate) shrink<false>(stage, in[row], out[row]);
+      if (stage.shape.mode == FilterMode::fir)
+        multiply(stage, (in.first_row + row) % stage.shape.responses, in[row], out[row]);
+    }
+  }
+
+ private:
+  static void filter_bin(const FilterStage& stage, std::ptrdiff_t position, const float* in, float* out) {
+    const int width = stage.shape.bins.width;
+    const float re = in[2 * position];
+    const float im = in[2 * position + 1];
+    const float gain = filter_gain(stage.shape, stage.values, static_cast<int>(position % width),
+                                   static_cast<int>(position / width), re * re + im * im);
+    out[2 * position] = re * gain;
+    out[2 * position + 1] = im * gain;
+  }
+
+  void keep_band(const FilterStage& stage, const float* __restrict in, float* __restrict out) {
+    const FilterValues& values = stage.values;
+    const int bins = row_bins(stage.shape.bins);
+    if (gains_.empty() || values.low != band_.low || values.high != band_.high || values.invert != band_.invert) {
+      band_ = values;
+      const std::vector ones(std::size_t{2} * bins, 1.0F);
+      gains_.resize(ones.size());
+      for (int position = 0; position < bins; ++position) filter_bin(stage, position, ones.data(), gains_.data());
+    }
+    for (int at = 0; at < 2 * bins; ++at) out[at] = in[at] * gains_[at];
+  }
+
+  // As filter_gain(), which then redoes the few bins that have a rule of their own.
+  template <bool Wiener>
+  static void shrink(const FilterStage& stage, const float* in, float* out) {
+    const BinShape& shape = stage.shape.bins;
+    const float floor = stage.values.noise * (Wiener ? kWienerFactor : kGateFactor);
+    map_vectors<2, 2>(in, out, row_bins(shape), [floor](const float* from, float* to) HWY_ATTR {
+      const Complex<Real> bin = load_interleaved(from);
+      const Real power = mul_add(bin.re, bin.re, bin.im * bin.im);
+      const Real gain = hn::IfThenElseZero(power > splat(floor), Wiener ? splat(1) - splat(floor) / power : splat(1));
+      store_interleaved({bin.re * gain, bin.im * gain}, to);
+    });
+    for_self_conjugates(shape, [&](int position) { filter_bin(stage, position, in, out); });
+    if (const int dc = -lowest_frequency(shape); dc >= 0 && dc < shape.width) filter_bin(stage, dc, in, out);
+  }
+
+  static void multiply(const FilterStage& stage, Int64 response, const float* __restrict in, float* __restrict out) {
+    const Int64 floats = row_bytes(stage) / 4;
+    const float* __restrict by = &stage.table[response * floats];
+    for (Int64 at = 0; at < floats; at += 2) {
+      out[at] = in[at] * by[at] - in[at + 1] * by[at + 1];
+      out[at + 1] = in[at] * by[at + 1] + in[at + 1] * by[at];
+    }
+  }
+
+  FilterValues band_;
+  std::vector<float> gains_;  // Of that band, for each float.
+};
+
+}  // namespace
+
+Kernel* new_filter_kernel(const FilterStage& /*stage*/) { return new FilterKernel; }
+
+}  // namespace spectral::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace spectral::cpu {
+
+HWY_EXPORT(new_filter_kernel);
+
+std::unique_ptr<Kernel> make_kernel(const FilterStage& stage) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_filter_kernel)(stage));
+}
+
+}  // namespace spectral::cpu
+#endif

@@ -1,0 +1,137 @@
+#include <spectral/overlap_add.h>
+
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "spectral/require.h"
+#include "steps/overlap_add/mergers.h"
+
+namespace spectral {
+namespace {
+
+// 0 where the source passes in any case.
+std::vector<float> inverse_weights(const TileAxis& axis, const std::vector<float>& window, int tiles, int length) {
+  const double highest = highest_weight(window, axis.step);
+  std::vector<float> inverses(length);
+  for (int at = 0; at < length; ++at) {
+    double sum = 0;
+    const Covering cover = covering(axis, tiles, at);
+    for (int tile = cover.first; tile < cover.end; ++tile)
+      sum += std::pow(window[at - axis.origin - tile * axis.step], 2);
+    inverses[at] = sum > 0 && sum >= kLeastWeight * highest ? static_cast<float>(highest / sum) : 0;
+  }
+  return inverses;
+}
+
+}  // namespace
+
+struct PictureOverlapAdd::State {
+  struct GridPart {
+    TileSource source;
+    std::unique_ptr<Merger<MeanArgs>> find_means;
+    std::shared_ptr<Complex<float>> means;
+  };
+  struct Plane {
+    PictureMergeShape shape;
+    int component = 0;  // Any of its own.
+    int line_bytes = 0;
+    std::unique_ptr<Merger<PictureMergeArgs>> merger;
+  };
+
+  Picture picture;
+  std::vector<GridPart> grids;
+  std::map<int, Plane> planes;
+  PictureMergeArgs args;
+  std::vector<std::shared_ptr<float>> tables;
+
+  const float* keep(const std::shared_ptr<Gpu>& gpu, const std::vector<float>& table) {
+    return tables.emplace_back(copy_to(gpu, table)).get();
+  }
+
+  void add_grid(const TileSource& source, const Grid& grid, const std::shared_ptr<Gpu>& gpu) {
+    const TileShape& shape = source.shape;
+    MergedGrid& own = args.grids[grids.size()];
+    GridPart& part = grids.emplace_back(GridPart{source});
+    if (shape.remove_mean) {
+      part.find_means = mergers(gpu).means(source, gpu);
+      part.means = allocate_on<Complex<float>>(gpu, source.rows);
+    }
+    own = {nullptr,
+           part.means.get(),
+           keep(gpu, inverse_weights(shape.x, source.window_x, grid.columns, source.args.width)),
+           keep(gpu, inverse_weights(shape.y, source.window_y, grid.rows, source.args.height)),
+           grid.columns,
+           grid.rows,
+           shape.components};
+    for (int index = 0; index < shape.components; ++index)
+      own.mean_gains[index] = (shape.mixed == 1 ? source.args.taps[index].gain : 1) *
+                              (gpu && shape.word != PixelWord::f32 ? kCodeScale : 1);
+  }
+
+  void add_component(int number) {
+    const Component& component = picture.components[number];
+    const TileShape& tiles = grids[0].source.shape;
+    Plane& plane = planes
+                       .try_emplace(component.plane,
+                                    Plane{{picture.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1}, number})
+                       .first->second;
+    plane.line_bytes = std::max(plane.line_bytes, component.width * component.pixel_stride);
+    // Of a component that is listed twice, the last rows count.
+    for (auto grid = static_cast<int>(grids.size()); grid-- > 0;) {
+      const std::vector<int>& taken = grids[grid].source.tap_components;
+      const auto found = std::find(taken.rbegin(), taken.rend(), number);
+      if (found == taken.rend()) continue;
+      plane.shape.components[plane.shape.count++] = {component.offset,
+                                                     component.pixel_stride,
+                                                     component.shift,
+                                                     component.bits,
+                                                     component.width,
+                                                     grid,
+                                                     tiles.mixed > 1 ? 0 : static_cast<int>(taken.rend() - found - 1)};
+      return;
+    }
+  }
+};
+
+PictureOverlapAdd::PictureOverlapAdd(const Tiles& tiles, const Layout& rows, const std::shared_ptr<Gpu>& gpu)
+    : state_(std::make_unique<State>(State{tiles.picture})) {
+  require(rows == source_layout(tiles), "the tiles are not of the shape that their source was cut into");
+  State& state = *state_;
+  for (const TileSource& source : tile_sources(tiles)) state.add_grid(source, rows.grids[state.grids.size()], gpu);
+  const TileSource& first = state.grids[0].source;
+  state.args.window_x = state.keep(gpu, first.window_x);
+  state.args.window_y = state.keep(gpu, first.window_y);
+  state.args.scale = static_cast<float>(
+      1 / (highest_weight(first.window_x, rows.x.step) * highest_weight(first.window_y, rows.y.step)));
+  for (int number = 0; number < std::ssize(tiles.picture.components); ++number) state.add_component(number);
+  for (auto& [number, plane] : state.planes) plane.merger = mergers(gpu).picture(plane.shape, gpu);
+}
+
+PictureOverlapAdd::PictureOverlapAdd(PictureOverlapAdd&& other) noexcept = default;
+PictureOverlapAdd& PictureOverlapAdd::operator=(PictureOverlapAdd&& other) noexcept = default;
+PictureOverlapAdd::~PictureOverlapAdd() = default;
+
+void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::ptrdiff_t shift, void* stream) {
+  PictureMergeArgs args = state_->args;
+  const auto* next = static_cast<const float*>(rows);
+  for (MergedGrid* own = args.grids; const State::GridPart& grid : state_->grids) {
+    const TileArgs taps = tile_args(grid.source, source);
+    if (grid.find_means) grid.find_means->run({taps, grid.source.rows, grid.means.get()}, stream);
+    std::copy_n(taps.taps, 3, args.luma);
+    own++->rows = std::exchange(next, next + grid.source.rows * row_bytes(grid.source) / 4);
+  }
+  for (const auto& [number, plane] : state_->planes) {
+    const Component& component = state_->picture.components[plane.component];
+    const ComponentView& view = source.components.at(plane.component);
+    require(view.data != nullptr, "the view lacks component ", plane.component);
+    args.source = static_cast<const Byte*>(view.data) - component.offset;
+    args.output = const_cast<Byte*>(args.source) + shift;
+    args.stride = view.stride;
+    args.line_bytes = plane.line_bytes;
+    args.height = component.height;
+    plane.merger->run(args, stream);
+  }
+}
+
+}  // namespace spectral

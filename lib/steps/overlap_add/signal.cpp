@@ -1,0 +1,145 @@
+#include <spectral/overlap_add.h>
+
+#include <array>
+
+#include "core/window.h"
+#include "spectral/require.h"
+#include "steps/overlap_add/mergers.h"
+
+namespace spectral {
+
+struct SignalOverlapAdd::State {
+  Frames frames;
+  Axis axis;
+  FrameSource source;
+  SignalMergeShape shape;
+  std::vector<float> window;
+  int ring_out = 0;
+  float least_weight = 0;
+
+  std::int64_t next_frame = 0;
+  std::int64_t position = 0;  // Samples before this are out.
+  std::int64_t carried_end = 0;
+
+  struct Processor {
+    std::shared_ptr<Gpu> gpu;
+    std::unique_ptr<Merger<SignalMergeArgs>> merger;
+    std::unique_ptr<Merger<MeanArgs>> find_means;
+    std::shared_ptr<float> window;
+    std::shared_ptr<int> channels;
+    std::array<std::shared_ptr<float>, 2> carries;  // The one to read, and the one to write.
+    std::shared_ptr<Complex<float>> means;
+    std::int64_t mean_rows = 0;
+  } on;
+
+  std::int64_t start(std::int64_t frame) const { return frame * axis.step + axis.origin; }
+  std::size_t carry_floats() const {
+    return (std::size_t{1} * shape.frames.channels * shape.frames.parts + 1) * shape.span;
+  }
+
+  Processor prepare(const std::shared_ptr<Gpu>& gpu) const {
+    // Of a channel that is listed twice, the last row counts.
+    std::vector<int> channels = source.channels;
+    for (auto own = channels.begin(); own != channels.end(); ++own) {
+      if (std::find(own + 1, channels.end(), *own) != channels.end()) *own = -1;
+    }
+    return {gpu,
+            mergers(gpu).signal(shape, gpu),
+            frames.remove_mean ? mergers(gpu).means(source, gpu) : nullptr,
+            copy_to(gpu, window),
+            copy_to(gpu, channels),
+            {allocate_on<float>(gpu, carry_floats()), allocate_on<float>(gpu, carry_floats())}};
+  }
+};
+
+SignalOverlapAdd::SignalOverlapAdd(const Frames& frames, const Layout& rows, bool rings_out,
+                                   const std::shared_ptr<Gpu>& gpu) {
+  Layout expected = source_layout(frames);
+  expected.taps = rows.taps;
+  require(layout_of({Rows{rows}, {}}) == expected, "the frames are not of the shape that their source was cut into");
+  require(!frames.signal.planar, "an overlap-add takes an interleaved signal");
+  const bool is_fir = rows.taps > 0;
+  require(!is_fir ||
+              (frames.tail == Tail::pad && !frames.remove_mean && (!frames.center || frames.pad_mode == PadMode::zero)),
+          "after mode=fir, set tail=pad pad-mode=zero remove-mean=false on cudaframer");
+  const FrameSource source = frame_source(frames);
+  state_ = std::make_unique<State>(State{frames,
+                                         rows.x,
+                                         source,
+                                         {source.shape, rows.x.size + (is_fir ? rows.taps - 1 : 0), !is_fir},
+                                         window_table(rows.window, rows.x.size),
+                                         is_fir && rings_out ? rows.taps - 1 : 0});
+  state_->least_weight =
+      static_cast<float>(std::max(kLeastWeight * highest_weight(state_->window, rows.x.step), 1e-30));
+  state_->on = state_->prepare(gpu);
+}
+
+SignalOverlapAdd::SignalOverlapAdd(SignalOverlapAdd&& other) noexcept = default;
+SignalOverlapAdd& SignalOverlapAdd::operator=(SignalOverlapAdd&& other) noexcept = default;
+SignalOverlapAdd::~SignalOverlapAdd() = default;
+
+SampleRange SignalOverlapAdd::next_samples(const SignalView& source, bool ended) const {
+  const State& state = *state_;
+  const auto clipped = [&](std::int64_t frame) {
+    return std::clamp<std::int64_t>(state.start(frame), 0, source.length);
+  };
+  const std::int64_t begin = source.first_frame == state.next_frame ? std::max(state.position, source.first_sample)
+                                                                    : clipped(source.first_frame);
+  const std::int64_t end =
+      ended ? source.length + (source.length > 0 ? state.ring_out : 0) : clipped(source.first_frame + source.frames);
+  return {begin, std::max(begin, end)};
+}
+
+void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ended, void* output, void* stream) {
+  State& state = *state_;
+  State::Processor& on = state.on;
+  const SampleRange range = next_samples(source, ended);
+  const std::int64_t count = source.frames * state.shape.frames.channels;
+  require(source.frames >= 0 && count <= 1 << 30 && source.frames * state.axis.step <= 1 << 30,
+          "one overlap-add takes at most 2^30 rows and samples");
+  if (source.first_frame != state.next_frame || range.begin != state.position) state.carried_end = range.begin;
+  const std::int64_t last_end =
+      source.frames > 0 ? state.start(source.first_frame + source.frames - 1) + state.shape.span : 0;
+  const SignalMergeArgs args{
+      .source = {static_cast<const Byte*>(source.data), source.first_sample, source.length, 0,
+                 state.start(source.first_frame)},
+      .rows = static_cast<const float*>(rows),
+      .window = on.window.get(),
+      .channels = on.channels.get(),
+      .means =
+          [&] {
+            if (on.find_means && count > on.mean_rows)
+              on.means = allocate_on<Complex<float>>(on.gpu, on.mean_rows = 2 * count);
+            return on.means.get();
+          }(),
+      .carried = on.carries[0].get(),
+      .to_carry = on.carries[1].get(),
+      .output = static_cast<Byte*>(output),
+      .begin = range.begin,
+      .carried_end = state.carried_end,
+      .end = range.end,
+      .reach = ended ? range.end
+                     : std::clamp(std::max(last_end, state.carried_end), range.end, range.end + state.shape.span),
+      .frames = static_cast<int>(source.frames),
+      .mean_gain = 1 / (full_scale(state.frames.signal.format) * static_cast<float>(state.shape.frames.mixed)),
+      .least_weight = state.least_weight};
+  if (count == 0 && range.begin == range.end) return;
+  if (on.find_means && count > 0) on.find_means->run({args.source, static_cast<int>(count), on.means.get()}, stream);
+  if (args.reach > args.begin) on.merger->run(args, stream);
+  std::swap(on.carries[0], on.carries[1]);
+  state.next_frame = source.first_frame + source.frames;
+  state.position = range.end;
+  state.carried_end = args.reach;
+}
+
+void SignalOverlapAdd::move_to(const std::shared_ptr<Gpu>& gpu) {
+  State& state = *state_;
+  if (gpu == state.on.gpu) return;
+  State::Processor next = state.prepare(gpu);
+  std::vector<float> carry(state.carry_floats());
+  copy_through(state.on.gpu, state.on.carries[0].get(), carry.size(), carry.data());
+  copy_through(gpu, carry.data(), carry.size(), next.carries[0].get());
+  state.on = std::move(next);
+}
+
+}  // namespace spectral
