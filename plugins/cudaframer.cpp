@@ -98,7 +98,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     if (begin >= end) return;
     if (GST_BUFFER_FLAG_IS_SET(buffer.get(), GST_BUFFER_FLAG_GAP)) return add_silence(end - begin);
     const std::shared_ptr<const std::byte> data = share_bytes(buffer.get());
-    if (format.is_native() && end - begin >= kLargeBytes) {
+    if (format.is_native() && end - begin >= kLargeBytes && !sends_origin()) {
       state_->cutter.history().borrow({data, data.get() + begin}, end - begin);
       return emit(false);
     }
@@ -152,16 +152,27 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     add_silence((kept.end - kept.begin) * state_->format.stride());
   }
 
+  void offer_source(std::int64_t count, bool ended) {
+    if (!sends_origin()) return;
+    Cutter& cutter = state_->cutter;
+    send_origin(SignalOrigin{cutter.frames(), state_->format, cutter.history().share(0, cutter.history().size()),
+                             cutter.length(), state_->timeline.origin(), cutter.next_frame() - count, count, ended});
+  }
+
   void emit(bool ended) {
+    bool has_frames = false;
     while (flowing()) {
       std::optional<Work> work = state_->cutter.next(run(), ended);
       if (!work) break;
+      has_frames = true;
+      offer_source(work->frames, false);
       Buffer output = make_output(*work);
       FrameTimes(run()->layout, state_->timeline.origin(), work->first_frame, work->frames)
           .stamp(output.get(), 0, work->frames);
       work.reset();
       push(std::move(output));
     }
+    if (ended || !has_frames) offer_source(0, ended);
     state_->cutter.trim();
     emitted_ = state_->cutter.history().size();
   }

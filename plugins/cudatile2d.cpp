@@ -2,7 +2,9 @@
 #include "common/layout_caps.h"
 #include "common/registration.h"
 #include "elements.h"
+#include "video/cuda_memory.h"
 #include "video/lateness.h"
+#include "video/picture_copy.h"
 #include "video/video_format.h"
 
 namespace spectral::gst {
@@ -48,6 +50,7 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     Caps caps;
     int width;  // Of the picture that is tiled, which a crop meta may change.
     int height;
+    PictureCopier copier;
   };
 
   void configure(const GstCaps* input) override {
@@ -80,13 +83,23 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
       resize(crop.width, crop.height);
       refresh();
     }
-    Buffer output = make_output({run(), state_->format.material(buffer.get(), std::get<Tiles>(run()->recipe.source))});
+    Buffer output = make_output({run(), material_for(buffer.get())});
     buffer.reset();
     GST_BUFFER_PTS(output.get()) = time;
     GST_BUFFER_DURATION(output.get()) = duration > 0 ? duration : GST_CLOCK_TIME_NONE;
     GST_BUFFER_OFFSET(output.get()) = number;
     GST_BUFFER_OFFSET_END(output.get()) = number + 1;
     push(std::move(output));
+  }
+
+  std::shared_ptr<const Material> material_for(GstBuffer* buffer) {
+    const auto& tiles = std::get<Tiles>(run()->recipe.source);
+    if (!sends_origin()) return state_->format.material(buffer, tiles);
+    PictureOrigin origin{tiles, {}, {}, cuda_context_of(buffer)};
+    gst_video_info_from_caps(&origin.info, state_->caps.get());
+    origin.pixels = state_->copier.copy(state_->format, buffer, origin.info, gpu());
+    send_origin(origin);
+    return material_of(origin.pixels, origin.info, tiles.picture);
   }
 
   // By the frame rate, if there is one.

@@ -10,6 +10,9 @@ bool register_framer(GstPlugin* plugin);
 bool register_npy_encoder(GstPlugin* plugin);
 bool register_peak(GstPlugin* plugin);
 bool register_peak_encoder(GstPlugin* plugin);
+bool register_ifft(GstPlugin* plugin);
+bool register_filter(GstPlugin* plugin);
+bool register_overlap_add(GstPlugin* plugin);
 bool register_tiler(GstPlugin* plugin);
 
 }  // namespace spectral::gst

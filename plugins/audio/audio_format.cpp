@@ -32,6 +32,11 @@ void copy_samples(const std::byte* from, std::int64_t from_stride, std::byte* to
   }
 }
 
+decltype(&copy_samples<1>) copier(int bytes) {
+  return std::array{copy_samples<1>, copy_samples<2>, copy_samples<3>, copy_samples<4>, copy_samples<8>}.at(
+      std::min(bytes, 5) - 1);
+}
+
 }  // namespace
 
 std::string audio_caps() {
@@ -50,6 +55,7 @@ AudioFormat::AudioFormat(const GstCaps* caps) {
                      gst_structure_get_int(fields, "channels", &signal_.channels) != FALSE,
                  "the input's caps need a format, a rate and a number of channels");
   const GstAudioFormatInfo* info = gst_audio_format_get_info(gst_audio_format_from_string(name));
+  name_ = info->format;
   signal_.format = known->format;
   sample_bytes_ = info->width / 8;
   big_endian_ = info->endianness == G_BIG_ENDIAN;
@@ -75,13 +81,32 @@ void AudioFormat::convert(GstBuffer* buffer, const std::byte* data, std::int64_t
   const GstAudioMeta* meta = planar_ ? gst_buffer_get_audio_meta(buffer) : nullptr;
   const std::int64_t from_stride = planar_ ? sample_bytes_ : stride();
   const gsize next_channel = planar_ ? gst_buffer_get_size(buffer) / signal_.channels : sample_bytes_;
-  const auto copy = std::array{copy_samples<1>, copy_samples<2>, copy_samples<3>, copy_samples<4>, copy_samples<8>}.at(
-      std::min(sample_bytes_, 5) - 1);
+  const auto copy = copier(sample_bytes_);
   for (std::int64_t channel = 0; channel < signal_.channels; ++channel) {
     const std::byte* from =
         data + (meta != nullptr ? meta->offsets[channel] : channel * next_channel) + first * from_stride;
     copy(from, from_stride, to.data() + channel * sample_bytes_, stride(), std::ssize(to) / stride(), big_endian_);
   }
+}
+
+Buffer AudioFormat::restore(Buffer native) const {
+  if (is_native()) return native;
+  const Mapping from(native.get());
+  const std::int64_t count = std::ssize(from.bytes()) / stride();
+  Buffer buffer(gst_buffer_new_allocate(nullptr, from.bytes().size(), nullptr));
+  if (planar_) {
+    GstAudioInfo info{};
+    gst_audio_info_set_format(&info, name_, signal_.rate, signal_.channels, nullptr);
+    info.layout = GST_AUDIO_LAYOUT_NON_INTERLEAVED;
+    gst_buffer_add_audio_meta(buffer.get(), &info, count, nullptr);
+  }
+  const Mapping to(buffer.get(), GST_MAP_WRITE);
+  for (std::int64_t channel = 0; channel < signal_.channels; ++channel) {
+    copier(sample_bytes_)(&from.bytes()[channel * sample_bytes_], stride(),
+                          to.writable() + channel * sample_bytes_ * (planar_ ? count : 1),
+                          planar_ ? sample_bytes_ : stride(), count, big_endian_);
+  }
+  return buffer;
 }
 
 }  // namespace spectral::gst

@@ -3,6 +3,7 @@
 
 #include <spectral/recipe.h>
 
+#include <gst/audio/audio.h>
 #include <span>
 #include <string>
 
@@ -30,9 +31,13 @@ class AudioFormat {
   // Fills `to` with whole samples of a buffer that is not native, from sample `first` on.
   void convert(GstBuffer* buffer, const std::byte* data, std::int64_t first, std::span<std::byte> to) const;
 
+  // The other way: a buffer with these caps, from one with the bytes of signal().
+  Buffer restore(Buffer native) const;
+
   bool operator==(const AudioFormat&) const = default;
 
  private:
+  GstAudioFormat name_ = GST_AUDIO_FORMAT_UNKNOWN;
   Signal signal_;
   int sample_bytes_ = 1;
   bool planar_ = false;

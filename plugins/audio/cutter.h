@@ -15,6 +15,7 @@ class Cutter {
 
   const Frames& frames() const { return *frames_; }
   ByteHistory& history() { return history_; }
+  std::int64_t next_frame() const { return next_frame_; }
   // The whole samples so far.
   std::int64_t length() const { return history_.size() / stride_; }
 

@@ -51,4 +51,14 @@ std::shared_ptr<std::byte> BlockPool::take(std::size_t bytes) const {
           }};
 }
 
+Block download(const Block& block, std::size_t bytes) {
+  if (!block.gpu) return block;
+  const std::shared_ptr<const BlockPool> pool = bytes > kSmallBytes ? block.landing.lock() : nullptr;
+  const std::shared_ptr<std::byte> copy = pool ? pool->take(bytes) : BlockPool().take(bytes);
+  // Not on the stream that computes, so that a download behind a queue overlaps the next upload.
+  block.gpu->copy({copy.get(), block.data.get(), bytes}, kThreadStream);
+  block.gpu->synchronize(kThreadStream);
+  return {copy, nullptr};
+}
+
 }  // namespace spectral::gst

@@ -14,10 +14,13 @@ namespace spectral::gst {
 // CUDA's handle for a stream that each thread has to itself.
 inline void* const kThreadStream = reinterpret_cast<void*>(2);  // NOLINT(performance-no-int-to-ptr)
 
+class BlockPool;
+
 // Bytes on the host, or on `gpu` if that is set.
 struct Block {
   std::shared_ptr<const std::byte> data;
   std::shared_ptr<Gpu> gpu;
+  std::weak_ptr<const BlockPool> landing;  // Pinned memory to download them to, while their maker lives.
 };
 
 // Thread-safe. Its blocks may outlive it.
@@ -46,5 +49,11 @@ class BlockPool {
   std::shared_ptr<Gpu> gpu_;
   std::shared_ptr<Shelf> shelf_ = std::make_shared<Shelf>();
 };
+
+// Results up to this size end in ordinary memory, so that an application can keep any number of them cheaply.
+constexpr std::size_t kSmallBytes = 64 << 10;
+
+// `block` on the host.
+Block download(const Block& block, std::size_t bytes);
 
 }  // namespace spectral::gst

@@ -28,6 +28,7 @@ SPECTRAL_CHOICES(Tail, "drop", "pad");
 SPECTRAL_CHOICES(Edges, "drop", "zero", "reflect");
 SPECTRAL_CHOICES(Output, "complex", "magnitude", "power", "db", "phase");
 SPECTRAL_CHOICES(Scaling, "none", "ortho", "amplitude", "density");
+SPECTRAL_CHOICES(FilterMode, "band", "wiener", "gate", "fir");
 SPECTRAL_CHOICES(Interpolation, "parabolic", "none");
 
 template <class Enum>

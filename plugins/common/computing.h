@@ -16,6 +16,7 @@ class ComputingBase : public Element {
   // Finds out where to compute, if the settings or the links may have changed that.
   void resolve_wish();
   const Wish& wish() const { return wish_; }
+  const Wish& own_demand() const { return demand_; }
   // Of the runs that start here.
   Feed& feed() const { return *feed_; }
 

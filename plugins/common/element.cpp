@@ -200,6 +200,12 @@ bool Element::query(GstPad* pad, GstQuery* query) {
   if (pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return guarded([&] { propose(query); });
   observe_query(query);
   if (gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
+  if (const Caps allowed = pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_CAPS ? allowed_input() : nullptr) {
+    GstCaps* possible = nullptr;
+    gst_query_parse_caps_result(query, &possible);
+    gst_query_set_caps_result(query,
+                              Caps(gst_caps_intersect_full(possible, allowed.get(), GST_CAPS_INTERSECT_FIRST)).get());
+  }
   if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
     gboolean live = FALSE;
     GstClockTime least = 0;

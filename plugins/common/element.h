@@ -53,12 +53,15 @@ class Element {
   // These run in any thread.
   virtual void observe_upstream_event(GstEvent* /*event*/) {}
   virtual void observe_query(GstQuery* /*query*/) {}
+  // What the input is restricted to besides its template, or null.
+  virtual Caps allowed_input() { return nullptr; }
 
   GstElement* element() const { return element_; }
   GstPad* sink_pad() const { return sink_; }
   GstPad* source_pad() const { return source_; }
   const char* factory_name() const { return GST_OBJECT_NAME(gst_element_get_factory(element_)); }
   // The input's.
+  const GstCaps* input_caps() const { return input_caps_.get(); }
   const GstSegment& segment() const { return segment_; }
 
   // Takes on settings and links that have changed since the last buffer.
@@ -69,6 +72,11 @@ class Element {
   void set_latency(GstClockTime latency);
   // Marks the first buffer after a break as DISCONT.
   void push(Buffer buffer);
+  // For an element that sets that flag itself.
+  void push_as_is(Buffer buffer) {
+    discont_ = false;
+    push(std::move(buffer));
+  }
   // False once downstream has refused a buffer of the present input for good.
   bool flowing() const { return flow_ == GST_FLOW_OK || flow_ == GST_FLOW_NOT_LINKED; }
   void break_stream();

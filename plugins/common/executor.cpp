@@ -4,12 +4,14 @@
 #include <cstring>
 
 namespace spectral::gst {
-namespace {
 
-// Results up to this size end in ordinary memory, so that an application can keep any number of them cheaply.
-constexpr std::size_t kSmallBytes = 64 << 10;
-
-}  // namespace
+void post_plan(GstElement* element, bool on_gpu, std::string_view route, const std::string& steps) {
+  if (element == nullptr) return;
+  GstStructure* plan =
+      gst_structure_new("spectral-plan", "backend", G_TYPE_STRING, on_gpu ? "cuda" : "cpu", "route", G_TYPE_STRING,
+                        std::string(route).c_str(), "steps", G_TYPE_STRING, steps.c_str(), nullptr);
+  gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), plan));
+}
 
 std::shared_ptr<Gpu> open_gpu(const Wish& wish) {
   try {
@@ -25,7 +27,7 @@ Executor::Station::Station(const std::shared_ptr<Gpu>& gpu)
     : gpu(gpu),
       stream(gpu ? gpu->create_stream() : nullptr),
       stager(gpu, stream.get()),
-      pinned(BlockPool::Kind::pinned, gpu),
+      pinned(std::make_shared<BlockPool>(BlockPool::Kind::pinned, gpu)),
       device(BlockPool::Kind::device, gpu) {}
 
 void Executor::Station::prepare(const std::shared_ptr<const Run>& wanted) {
@@ -75,7 +77,10 @@ Block Executor::run_plan(const Work& work) {
   const std::size_t bytes = work.bytes();
   const bool stays = station.gpu && work.run->layout.content != Content::peaks;
   // Peaks are few, and the GPU writes them straight to the host.
-  const std::shared_ptr<std::byte> result = (stays ? station.device : station.gpu ? station.pinned : host_).take(bytes);
+  const std::shared_ptr<std::byte> result = (stays         ? station.device
+                                             : station.gpu ? *station.pinned
+                                                           : host_)
+                                                .take(bytes);
   const Input input = work.material->place(work.first_frame, work.frames, station.stager);
   const auto start = std::chrono::steady_clock::now();
   station.plan->run(input, result.get(), station.stream.get());
@@ -85,7 +90,7 @@ Block Executor::run_plan(const Work& work) {
       appraisal_.add({spent.count(), placed, bytes, work.run->feed->can_batch}, owner().get())) {
     start_gpu(*work.run);
   }
-  if (stays || !station.gpu || bytes > kSmallBytes) return {result, stays ? station.gpu : nullptr};
+  if (stays || !station.gpu || bytes > kSmallBytes) return {result, stays ? station.gpu : nullptr, station.pinned};
   const std::shared_ptr<std::byte> copy = host_.take(bytes);
   std::memcpy(copy.get(), result.get(), bytes);
   return {copy, nullptr};
@@ -106,28 +111,11 @@ Block Executor::execute(const Work& work) {
     return execute(work);
   }
   if (std::exchange(station_->is_announced, true)) return result;
-  GstStructure* plan = gst_structure_new("spectral-plan", "backend", G_TYPE_STRING, station_->gpu ? "cuda" : "cpu",
-                                         "route", G_TYPE_STRING, std::string(station_->plan->route()).c_str(), "steps",
-                                         G_TYPE_STRING, work.run->steps.c_str(), nullptr);
+  const bool on_gpu = station_->gpu != nullptr;
+  const std::string_view route = station_->plan->route();
   lock.unlock();
-  if (const Object<GstElement> element = owner()) {
-    gst_element_post_message(element.get(), gst_message_new_element(GST_OBJECT(element.get()), plan));
-  } else {
-    gst_structure_free(plan);
-  }
+  post_plan(owner().get(), on_gpu, route, work.run->steps);
   return result;
-}
-
-Block Executor::download(const Block& result, std::size_t bytes) {
-  std::shared_ptr<std::byte> copy;
-  {
-    const std::scoped_lock lock(mutex_);
-    copy = (bytes > kSmallBytes && station_ && station_->gpu ? station_->pinned : host_).take(bytes);
-  }
-  // Not on the plan's stream, so that a download behind a queue overlaps the next upload.
-  result.gpu->copy({copy.get(), result.data.get(), bytes}, kThreadStream);
-  result.gpu->synchronize(kThreadStream);
-  return {copy, nullptr};
 }
 
 }  // namespace spectral::gst

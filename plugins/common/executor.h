@@ -18,8 +18,6 @@ class Executor {
 
   // The result is complete on return. Peaks are on the host, and all else is where it was computed.
   Block execute(const Work& work);
-  // A result of this executor's, on the host.
-  Block download(const Block& result, std::size_t bytes);
 
   Object<GstElement> owner() const { return owner_.lock(); }
 
@@ -33,7 +31,7 @@ class Executor {
     std::shared_ptr<Gpu> gpu;
     std::shared_ptr<void> stream;
     Stager stager;
-    BlockPool pinned;
+    std::shared_ptr<BlockPool> pinned;
     BlockPool device;
     std::optional<Plan> plan;
     int threads = 1;
@@ -55,6 +53,9 @@ class Executor {
   Appraisal appraisal_;
   std::future<std::unique_ptr<Station>> started_;
 };
+
+// Posts `spectral-plan`, unless the element is gone.
+void post_plan(GstElement* element, bool on_gpu, std::string_view route, const std::string& steps);
 
 // Opens the GPU that `wish` names, or throws an error that says what to do.
 std::shared_ptr<Gpu> open_gpu(const Wish& wish);

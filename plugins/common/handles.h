@@ -30,16 +30,18 @@ using Object = std::unique_ptr<T, UnrefObject>;
 // A buffer's bytes, for as long as this lives.
 class Mapping {
  public:
-  explicit Mapping(GstBuffer* buffer, int flags = GST_MAP_READ, guint first_memory = 0, guint memories = -1)
-      : buffer_(gst_buffer_ref(buffer)) {
+  explicit Mapping(GstBuffer* buffer, int flags = GST_MAP_READ, guint first_memory = 0, guint memories = -1) {
     require_stream(gst_buffer_map_range(buffer, first_memory, static_cast<int>(memories), &info_,
                                         static_cast<GstMapFlags>(flags)) != FALSE,
-                   "a buffer cannot be read");
+                   "a buffer cannot be mapped");
+    // Only now, as a shared buffer cannot be written.
+    buffer_.reset(gst_buffer_ref(buffer));
   }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping() { gst_buffer_unmap(buffer_.get(), &info_); }
 
+  std::byte* writable() const { return reinterpret_cast<std::byte*>(info_.data); }
   std::span<const std::byte> bytes() const { return {reinterpret_cast<const std::byte*>(info_.data), info_.size}; }
 
  private:

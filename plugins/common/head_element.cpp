@@ -9,6 +9,7 @@ namespace spectral::gst {
 void HeadElement::set_source(const Source& source, const GstCaps* input) {
   layout_of({source, {}});
   source_ = source;
+  source_caps_ = Caps(gst_caps_copy(input));
   takes_host_memory_ = gst_caps_features_contains(gst_caps_get_features(input, 0), "memory:CUDAMemory") == FALSE;
   resolve_wish();
   forget_runs();
@@ -19,6 +20,15 @@ void HeadElement::forget_runs() {
   if (!source_) return;
   gpu_ = wish().backend == Backend::cuda && takes_host_memory_ ? open_gpu(wish()) : nullptr;
   run_ = make_run({*source_, {}}, nullptr, executor_);
+}
+
+void HeadElement::negotiate() {
+  ComputingBase::negotiate();
+  sends_origin_ = ask_who_wants_origin(source_pad()) != nullptr;
+}
+
+void HeadElement::send_origin(decltype(Origin::part) part) {
+  gst_pad_push_event(source_pad(), origin_event({source_caps_, segment(), std::move(part)}).release());
 }
 
 void HeadElement::follow_work() {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/computing.h"
+#include "origin/origin.h"
 
 namespace spectral::gst {
 
@@ -20,12 +21,20 @@ class HeadElement : public ComputingBase {
   // Pinned memory for upstream, if the work goes to a GPU.
   Object<GstAllocator> pinned_allocator() const;
 
+  // Whether an element downstream wants the source as well as its rows.
+  bool sends_origin() const { return sends_origin_; }
+  void send_origin(decltype(Origin::part) part);
+
+  void negotiate() override;
   void stop() override;
 
  private:
   void forget_runs() override;
+  Caps allowed_input() override { return ask_who_wants_origin(source_pad()); }
 
   std::optional<Source> source_;
+  std::shared_ptr<GstCaps> source_caps_;
+  bool sends_origin_ = false;
   bool takes_host_memory_ = true;
   std::shared_ptr<const Run> run_;
   std::shared_ptr<Executor> executor_;

@@ -25,6 +25,7 @@ void each_field(L& layout, const Visit& visit) {
     visit("fft-size", layout.x.fft_size);
     visit("window-offset", layout.x.offset);
     visit("origin", layout.x.origin);
+    visit("taps", layout.taps);
   } else {
     visit("tile-width", layout.x.size);
     visit("tile-height", layout.y.size);

@@ -12,7 +12,7 @@ namespace {
 class Payload {
  public:
   explicit Payload(const Work& work) : bytes_(work.bytes()), executor_(work.run->executor), work_(work) {}
-  Payload(Block host, std::size_t bytes) : bytes_(bytes), result_(host), host_(std::move(host)) {}
+  Payload(Block result, std::size_t bytes) : bytes_(bytes), result_(std::move(result)) {}
 
   std::optional<Work> pending() {
     const std::scoped_lock lock(mutex_);
@@ -33,8 +33,7 @@ class Payload {
     if (host_.data) return host_;
     const Block block = result();
     if (!block.gpu) return host_ = block;
-    const std::shared_ptr<Executor> executor = executor_.lock();
-    return host_ = executor ? executor->download(block, bytes_) : Executor(nullptr).download(block, bytes_);
+    return host_ = download(block, bytes_);
   }
 
   Object<GstElement> owner() const {
@@ -120,6 +119,12 @@ GstAllocator* allocator() {
   return instance;
 }
 
+Buffer wrap(std::shared_ptr<Payload> payload, std::size_t bytes) {
+  Buffer buffer(gst_buffer_new());
+  gst_buffer_append_memory(buffer.get(), new_memory(std::move(payload), 0, nullptr, bytes, 0, bytes));
+  return buffer;
+}
+
 Memory* whole_memory(GstBuffer* buffer) {
   GstMemory* memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : nullptr;
   return memory != nullptr && memory->allocator == allocator() && memory->size == memory->maxsize
@@ -132,9 +137,11 @@ Memory* whole_memory(GstBuffer* buffer) {
 Buffer make_buffer(const Work& work, bool deferred) {
   auto payload = std::make_shared<Payload>(work);
   if (!deferred) payload->result();
-  Buffer buffer(gst_buffer_new());
-  gst_buffer_append_memory(buffer.get(), new_memory(std::move(payload), 0, nullptr, work.bytes(), 0, work.bytes()));
-  return buffer;
+  return wrap(std::move(payload), work.bytes());
+}
+
+Buffer make_buffer(const Block& result, std::size_t bytes) {
+  return wrap(std::make_shared<Payload>(result, bytes), bytes);
 }
 
 std::optional<Work> deferred_work(GstBuffer* buffer) {

@@ -11,6 +11,8 @@ namespace spectral::gst {
 // A buffer of the result of `work`, which is done now unless it is `deferred`.
 Buffer make_buffer(const Work& work, bool deferred);
 
+Buffer make_buffer(const Block& result, std::size_t bytes);
+
 // The work in `buffer`, if that is one whole memory of ours that nobody has computed.
 std::optional<Work> deferred_work(GstBuffer* buffer);
 

@@ -16,6 +16,11 @@
 
 namespace spectral::gst {
 
+// A GstValueArray of doubles.
+using Numbers = std::vector<double>;
+Numbers numbers_in(const GValue* array);
+void append_numbers(const Numbers& numbers, GValue* array);
+
 struct Property {
   GParamSpec* spec;
   std::function<bool(void* settings, const GValue* value)> set;  // True if that is a change.
@@ -33,6 +38,8 @@ GParamSpec* make_spec(const char* name, const char* blurb, const T& initial, GPa
   if constexpr (std::is_same_v<T, double>)
     return g_param_spec_double(name, name, blurb, -HUGE_VAL, HUGE_VAL, initial, flags);
   if constexpr (std::is_same_v<T, std::string>) return g_param_spec_string(name, name, blurb, initial.c_str(), flags);
+  if constexpr (std::is_same_v<T, Numbers>)
+    return gst_param_spec_array(name, name, blurb, make_spec(name, blurb, 0.0, flags), flags);
 }
 
 template <class T>
@@ -44,6 +51,7 @@ T from_value(const GValue* value) {
   if constexpr (std::is_same_v<T, double>) return g_value_get_double(value);
   if constexpr (std::is_same_v<T, std::string>)
     return g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
+  if constexpr (std::is_same_v<T, Numbers>) return numbers_in(value);
 }
 
 template <class T>
@@ -54,6 +62,7 @@ void to_value(const T& member, GValue* value) {
   if constexpr (std::is_same_v<T, guint64>) g_value_set_uint64(value, member);
   if constexpr (std::is_same_v<T, double>) g_value_set_double(value, member);
   if constexpr (std::is_same_v<T, std::string>) g_value_set_string(value, member.c_str());
+  if constexpr (std::is_same_v<T, Numbers>) append_numbers(member, value);
 }
 
 template <class Settings>

@@ -22,6 +22,7 @@ const std::byte* Stager::place(std::span<const Bytes> pieces, const std::shared_
   std::size_t bytes = 0;
   for (const Bytes piece : pieces) bytes += piece.size();
   placed_ += bytes;
+  if (bytes == 0) return nullptr;
   if (pieces.size() == 1 && home == gpu_) return pieces[0].data();
   if (gpu_ && !home) return upload(pieces, bytes);
   const Bytes gathered{gather(pieces, bytes, home), bytes};

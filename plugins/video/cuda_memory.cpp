@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "common/handles.h"
+#include "video/picture_copy.h"
 
 #ifdef SPECTRAL_GST_CUDA
 #define GST_USE_UNSTABLE_API
+#include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudamemory.h>
 #endif
 
@@ -17,15 +18,22 @@ Block CudaPicture::plane(guint index, std::size_t bytes) const {
   return {{block.data, block.data.get() + offsets.at(index)}, block.gpu};
 }
 
-std::optional<CudaPicture> map_cuda_picture([[maybe_unused]] GstBuffer* buffer) {
 #ifdef SPECTRAL_GST_CUDA
+
+namespace {
+
+GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
   GstMemory* memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : nullptr;
   // By name, as gst_is_cuda_memory() would start libgstcuda's allocator on machines without a driver.
-  if (memory == nullptr || gst_memory_is_type(memory, GST_CUDA_MEMORY_TYPE_NAME) == FALSE) return std::nullopt;
-  GstCudaMemory* cuda = GST_CUDA_MEMORY_CAST(memory);
-  const std::shared_ptr<void> context(gst_object_ref(cuda->context), gst_object_unref);
-  const std::shared_ptr<Gpu> gpu = Gpu::adopt({context, gst_cuda_context_get_handle(cuda->context)});
-  const auto mapping = std::make_shared<Mapping>(buffer, GST_MAP_READ | GST_MAP_CUDA);
+  return memory != nullptr && gst_memory_is_type(memory, GST_CUDA_MEMORY_TYPE_NAME) != FALSE
+             ? GST_CUDA_MEMORY_CAST(memory)
+             : nullptr;
+}
+
+CudaPicture map(GstBuffer* buffer, int access) {
+  GstCudaMemory* cuda = cuda_memory_of(buffer);
+  const std::shared_ptr<Gpu> gpu = Gpu::adopt({cuda_context_of(buffer), gst_cuda_context_get_handle(cuda->context)});
+  const auto mapping = std::make_shared<Mapping>(buffer, access | GST_MAP_CUDA);
 #if GST_CHECK_VERSION(1, 24, 0)
   gst_cuda_memory_sync(cuda);
 #endif
@@ -33,9 +41,59 @@ std::optional<CudaPicture> map_cuda_picture([[maybe_unused]] GstBuffer* buffer) 
   std::ranges::copy(cuda->info.offset, picture.offsets.begin());
   std::ranges::copy(cuda->info.stride, picture.strides.begin());
   return picture;
-#else
-  return std::nullopt;
-#endif
 }
+
+}  // namespace
+
+std::shared_ptr<void> cuda_context_of(GstBuffer* buffer) {
+  const GstCudaMemory* memory = cuda_memory_of(buffer);
+  return memory != nullptr ? std::shared_ptr<void>(gst_object_ref(memory->context), gst_object_unref) : nullptr;
+}
+
+std::optional<CudaPicture> map_cuda_picture(GstBuffer* buffer) {
+  return cuda_memory_of(buffer) != nullptr ? std::optional(map(buffer, GST_MAP_READ)) : std::nullopt;
+}
+
+CudaOutput::CudaOutput(const std::shared_ptr<void>& context, GstCaps* caps)
+    : pool_(gst_cuda_buffer_pool_new(static_cast<GstCudaContext*>(context.get())), [](GstBufferPool* pool) {
+        gst_buffer_pool_set_active(pool, FALSE);
+        gst_object_unref(pool);
+      }) {
+  GstStructure* config = gst_buffer_pool_get_config(pool_.get());
+  gst_buffer_pool_config_set_params(config, caps, 0, 0, 0);
+  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config(pool_.get(), config) == FALSE ||
+      gst_buffer_pool_set_active(pool_.get(), TRUE) == FALSE)
+    throw GpuError("GStreamer cannot make a pool of CUDA memory for the output");
+}
+
+Buffer CudaOutput::copy(const Block& pixels, const GstVideoInfo& info, const Picture& picture) const {
+  GstBuffer* acquired = nullptr;
+  if (gst_buffer_pool_acquire_buffer(pool_.get(), &acquired, nullptr) != GST_FLOW_OK)
+    throw GpuError("GStreamer cannot allocate CUDA memory for the output");
+  Buffer buffer(acquired);
+  const CudaPicture target = map(acquired, GST_MAP_WRITE);
+  for (int plane = 0; plane < static_cast<int>(info.finfo->n_planes); ++plane) {
+    const Transfer extent = plane_extent(picture, plane);
+    target.block.gpu->copy(
+        {const_cast<std::byte*>(target.plane(plane, 0).data.get()), pixels.data.get() + info.offset[plane],
+         extent.bytes, extent.rows, static_cast<std::size_t>(target.strides.at(plane)),
+         static_cast<std::size_t>(info.stride[plane])},
+        kThreadStream);
+  }
+  target.block.gpu->synchronize(kThreadStream);
+  return buffer;
+}
+
+#else
+
+std::shared_ptr<void> cuda_context_of(GstBuffer* /*buffer*/) { return nullptr; }
+std::optional<CudaPicture> map_cuda_picture(GstBuffer* /*buffer*/) { return std::nullopt; }
+CudaOutput::CudaOutput(const std::shared_ptr<void>& /*context*/, GstCaps* /*caps*/) {}
+Buffer CudaOutput::copy(const Block& /*pixels*/, const GstVideoInfo& /*info*/, const Picture& /*picture*/) const {
+  throw GpuError("this build has no support for CUDA memory");
+}
+
+#endif
 
 }  // namespace spectral::gst

@@ -3,10 +3,12 @@
 
 #include <gst/video/video.h>
 
+#include <spectral/recipe.h>
 #include <array>
 #include <optional>
 
 #include "common/blocks.h"
+#include "common/handles.h"
 
 namespace spectral::gst {
 
@@ -28,5 +30,20 @@ struct CudaPicture {
 
 // The picture in `buffer`, ready for any stream, if it is in CUDA memory.
 std::optional<CudaPicture> map_cuda_picture(GstBuffer* buffer);
+
+// The GstCudaContext of `buffer`, if it is in CUDA memory.
+std::shared_ptr<void> cuda_context_of(GstBuffer* buffer);
+
+// Makes buffers in CUDA memory.
+class CudaOutput {
+ public:
+  CudaOutput(const std::shared_ptr<void>& context, GstCaps* caps);
+
+  // `pixels` are arranged by `info`.
+  Buffer copy(const Block& pixels, const GstVideoInfo& info, const Picture& picture) const;
+
+ private:
+  std::shared_ptr<GstBufferPool> pool_;
+};
 
 }  // namespace spectral::gst

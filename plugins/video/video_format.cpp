@@ -6,6 +6,7 @@
 #include "common/handles.h"
 #include "common/properties.h"
 #include "video/cuda_memory.h"
+#include "video/picture_copy.h"
 
 namespace spectral::gst {
 namespace {
@@ -101,6 +102,34 @@ Block map_plane(GstBuffer* buffer, gsize offset, gsize size) {
   return {{mapping, mapping->bytes().data() + skip}, nullptr};
 }
 
+// A buffer's picture, in CUDA or system memory.
+class Pixels {
+ public:
+  Pixels(const GstVideoInfo& info, GstBuffer* buffer)
+      : info_(info), buffer_(buffer), on_gpu_(map_cuda_picture(buffer)) {}
+
+  // From byte `left` of line `top` on. Throws unless the plane holds `extent` there.
+  Plane part(int plane, std::int64_t left, std::int64_t top, const Transfer& extent) const {
+    const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer_);
+    const std::int64_t stride = on_gpu_           ? on_gpu_->strides[plane]
+                                : meta != nullptr ? meta->stride[plane]
+                                                  : info_.stride[plane];
+    require_stream(
+        left + static_cast<std::int64_t>(extent.bytes) <= stride && stride % bytes_in(word_of(*info_.finfo)) == 0,
+        "a buffer's stride of ", stride, " bytes does not suit its picture");
+    const std::int64_t first = top * stride + left;
+    const std::size_t end = first + (extent.rows - 1) * stride + extent.bytes;
+    const Block block = on_gpu_ ? on_gpu_->plane(plane, end)
+                                : map_plane(buffer_, meta != nullptr ? meta->offset[plane] : info_.offset[plane], end);
+    return {{{block.data, block.data.get() + first}, block.gpu}, stride};
+  }
+
+ private:
+  const GstVideoInfo& info_;
+  GstBuffer* buffer_;
+  std::optional<CudaPicture> on_gpu_;
+};
+
 }  // namespace
 
 std::string video_caps() {
@@ -122,7 +151,8 @@ Picture VideoFormat::picture(int width, int height) const {
     const Place place = place_of(format, component);
     picture.components.push_back({GST_VIDEO_SUB_SCALE(format.w_sub[component], width),
                                   GST_VIDEO_SUB_SCALE(format.h_sub[component], height), place.pixel_stride,
-                                  static_cast<int>(format.depth[component]), place.shift});
+                                  static_cast<int>(format.depth[component]), place.shift,
+                                  static_cast<int>(format.plane[component]), place.offset});
   }
   return picture;
 }
@@ -161,36 +191,45 @@ Crop VideoFormat::crop_of(GstBuffer* buffer) const {
           static_cast<int>(area.height)};
 }
 
+std::vector<Plane> VideoFormat::planes(GstBuffer* buffer) const {
+  const Crop crop = crop_of(buffer);
+  const Picture whole = picture(crop.width, crop.height);
+  const Pixels source(info_, buffer);
+  std::vector<Plane> planes(info_.finfo->n_planes);
+  for (int number = 0; const Component& component : whole.components) {
+    const int shrink = static_cast<int>(info_.finfo->w_sub[number]);
+    require_stream(planes.size() > 1 || crop.x % (1 << shrink) == 0, "a crop at x=", crop.x,
+                   " splits the pairs of pixels in ", info_.finfo->name);
+    planes[component.plane] = source.part(component.plane, std::int64_t{crop.x >> shrink} * component.pixel_stride,
+                                          crop.y >> info_.finfo->h_sub[number], plane_extent(whole, component.plane));
+    ++number;
+  }
+  return planes;
+}
+
 std::shared_ptr<const Material> VideoFormat::material(GstBuffer* buffer, const Tiles& tiles) const {
   const GstVideoFormatInfo& format = *info_.finfo;
-  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   const Crop crop = crop_of(buffer);
   const std::vector<int> used = !tiles.components.empty() ? tiles.components
                                 : tiles.picture.rgb       ? std::vector{0, 1, 2}
                                                           : std::vector{0};
-  const std::optional<CudaPicture> on_gpu = map_cuda_picture(buffer);
+  const Pixels source(info_, buffer);
   std::vector<PictureMaterial::Part> parts;
   std::vector<Block> held;
+  std::vector<const std::byte*> starts;
   for (const int number : used) {
     const Component& component = tiles.picture.components[number];
-    const guint plane = format.plane[number];
-    const std::int64_t stride = on_gpu            ? on_gpu->strides[plane]
-                                : meta != nullptr ? meta->stride[plane]
-                                                  : info_.stride[plane];
-    const std::int64_t left =
-        place_of(format, number).offset + std::int64_t{crop.x >> format.w_sub[number]} * component.pixel_stride;
-    const std::int64_t line_bytes = std::int64_t{component.width - 1} * component.pixel_stride + bytes_in(word_);
-    require_stream(left + line_bytes <= stride && stride % bytes_in(word_) == 0, "a buffer's stride of ", stride,
-                   " bytes does not suit its picture");
-    const std::int64_t first = (crop.y >> format.h_sub[number]) * stride + left;
-    const std::int64_t end = first + (component.height - 1) * stride + line_bytes;
-    held.push_back(on_gpu ? on_gpu->plane(plane, end)
-                          : map_plane(buffer, meta != nullptr ? meta->offset[plane] : info_.offset[plane], end));
+    const std::int64_t left = component.offset + std::int64_t{crop.x >> format.w_sub[number]} * component.pixel_stride;
+    const int top = crop.y >> format.h_sub[number];
+    const Transfer extent{
+        .bytes = static_cast<std::size_t>(component.width - 1) * component.pixel_stride + bytes_in(word_),
+        .rows = static_cast<std::size_t>(component.height)};
+    const Plane plane = source.part(component.plane, left, top, extent);
+    const std::byte* const first = held.emplace_back(plane.pixels).data.get();
+    starts.push_back(first - top * plane.stride - left);
     // Components share an upload if they came out in one mapping.
-    const auto same =
-        std::ranges::find_if(held, [&](const Block& other) { return other.data.get() == held.back().data.get(); });
-    parts.push_back(
-        {number, static_cast<int>(same - held.begin()), same->data.get() + first, same->data.get() + end, stride});
+    parts.push_back({number, static_cast<int>(std::ranges::find(starts, starts.back()) - starts.begin()), first,
+                     first + (component.height - 1) * plane.stride + extent.bytes, plane.stride});
   }
   return std::make_shared<PictureMaterial>(std::move(parts), std::move(held));
 }

@@ -22,6 +22,11 @@ struct Crop {
   bool operator==(const Crop&) const = default;
 };
 
+struct Plane {
+  Block pixels;
+  std::int64_t stride = 0;
+};
+
 class VideoFormat {
  public:
   explicit VideoFormat(const GstCaps* caps);
@@ -36,6 +41,9 @@ class VideoFormat {
   Crop crop_of(GstBuffer* buffer) const;
   // The components of `buffer` that `tiles` reads. This keeps the buffer mapped, where it lies.
   std::shared_ptr<const Material> material(GstBuffer* buffer, const Tiles& tiles) const;
+
+  // Each whole plane of what counts of `buffer`, likewise.
+  std::vector<Plane> planes(GstBuffer* buffer) const;
 
  private:
   GstVideoInfo info_{};

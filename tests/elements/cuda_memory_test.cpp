@@ -29,5 +29,20 @@ TEST_F(CudaMemory, IsReadWhereItLies) {
   }
 }
 
+TEST_F(CudaMemory, LeavesInItOrInSystemMemory) {
+  std::mt19937 random(1);
+  const Video video(random, "NV12", 202, 122);
+  for (const char* sink : {"video/x-raw(memory:CUDAMemory) ! cudadownload ! video/x-raw", "video/x-raw"}) {
+    Chain chain(text("cudaupload ! video/x-raw(memory:CUDAMemory) ! cudatile2d overlap=0.5 edges=reflect ! cudafft ! "
+                     "cudaifft ! cudaoverlapadd ! ",
+                     sink, " ! identity"),
+                video.caps());
+    chain.push(video.buffer());
+    const std::vector<Buffer> out = chain.finish();
+    ASSERT_EQ(out.size(), 1) << chain.error();
+    EXPECT_TRUE(video.images_of(out[0].get()) == video.images());
+  }
+}
+
 }  // namespace
 }  // namespace spectral::test

@@ -42,6 +42,11 @@ TEST(Defaults, AreThoseOfTheManual) {
             where +
                 " max-peaks=1 threshold=-120 prominence=0 min-distance=0 min-frequency=-inf max-frequency=inf"
                 " interpolation=parabolic ignore-dc=true post-messages=true interval=100000000");
+  EXPECT_EQ(
+      defaults_of("cudafftfilter"),
+      where + " mode=band min-frequency=-inf max-frequency=inf invert=false sigma=0.01 taps=<  > taps-location=\"\"");
+  EXPECT_EQ(defaults_of("cudaifft"), where);
+  EXPECT_EQ(defaults_of("cudaoverlapadd"), where + " tail=drop");
   EXPECT_EQ(defaults_of("peakenc"), " format=csv");
 }
 

@@ -39,6 +39,8 @@ struct Image {
   int width = 0;
   int height = 0;
   std::vector<double> pixels;
+
+  bool operator==(const Image&) const = default;
 };
 
 Table reference_tiles(const Tiles& tiles, const std::vector<Image>& picture);

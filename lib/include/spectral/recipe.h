@@ -50,12 +50,16 @@ struct Component {
   int shift = 0;
   int plane = 0;   // Components of one plane share their lines,
   int offset = 0;  // in which the first pixel's word lies so many bytes in.
+
+  bool operator==(const Component&) const = default;
 };
 
 struct Picture {
   PixelWord word = PixelWord::u8;
   bool rgb = false;                   // Whether the components start with red, green and blue, rather than with luma.
   std::vector<Component> components;  // At most four.
+
+  bool operator==(const Picture&) const = default;
 };
 
 // Overlapped, windowed and zero-padded tiles of a picture.
@@ -72,6 +76,8 @@ struct Tiles {
   Edges edges = Edges::drop;
   std::vector<int> components;  // Their numbers in the picture. Empty takes luma.
   bool remove_mean = false;
+
+  bool operator==(const Tiles&) const = default;
 };
 
 // Rows that lie in memory already, as an earlier recipe gave them.
