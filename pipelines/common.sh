@@ -13,6 +13,18 @@ open_input() {
   esac
 }
 
+# Sets `output` to the end of a pipeline: a WAV, PNG or Matroska file, or with no name the speakers or a window.
+# shellcheck disable=SC2034
+open_output() {
+  case $1:$2 in
+    audio:) output=(audioconvert ! autoaudiosink) ;;
+    video:) output=(videoconvert ! autovideosink) ;;
+    audio:*) output=(audioconvert ! wavenc ! filesink "$(quoted location "$2")") ;;
+    video:*.png) output=(videoconvert ! pngenc ! multifilesink "$(quoted location "${2//%/%%}")") ;;
+    video:*) output=(videoconvert ! jpegenc quality=95 ! matroskamux ! filesink "$(quoted location "$2")") ;;
+  esac
+}
+
 # A property as gst-launch-1.0 reads it, whatever characters its value has.
 quoted() {
   local value=${2//\\/\\\\}

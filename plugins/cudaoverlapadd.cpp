@@ -74,7 +74,6 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
     if (signal->count > 0) return;
     if (!std::exchange(state_->has_processor, true)) state_->rebuilder.use(nullptr);
     add_frames(*signal, {}, 0);
-    if (signal->ended) state_->rebuilder.reset();
   }
 
   // A picture leaves in CUDA memory if it came so and downstream takes that.

@@ -39,6 +39,9 @@ Buffer Rebuilder::add(const SignalOrigin& origin, const Layout& layout, bool rin
   signal_->adder.add(on_->stager.place(Bytes(rows.data.get(), count * layout.frame_bytes()), rows.gpu), view,
                      origin.ended, samples.get(), on_->stream.get());
   on_->stager.finish();
+  const bool continues =
+      std::exchange(signal_->position, origin.ended || (bytes == 0 && signal_->position < 0) ? -1 : out.end) ==
+      out.begin;
   if (bytes == 0) return nullptr;
 
   Buffer buffer = origin.format.restore(make_buffer({samples, on_->gpu, on_->landing}, bytes));
@@ -47,8 +50,7 @@ Buffer Rebuilder::add(const SignalOrigin& origin, const Layout& layout, bool rin
   GST_BUFFER_DURATION(buffer.get()) = time(out.end) - time(out.begin);
   GST_BUFFER_OFFSET(buffer.get()) = out.begin;
   GST_BUFFER_OFFSET_END(buffer.get()) = out.end;
-  if (std::exchange(signal_->position, out.end) != out.begin)
-    GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
+  if (!continues) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
   return buffer;
 }
 

@@ -61,7 +61,7 @@ CufftPeer::CufftPeer(const Workload& workload, Gpu& gpu)
   staged_plan_ = make_plan(false);
 }
 
-CufftPeer::FftPlan CufftPeer::make_plan(bool with_callback) const {
+CufftPeer::FftPlan CufftPeer::make_plan(bool with_callback, bool is_inverse) const {
   const Cut& cut = workload_.cut;
   FftPlan plan(new cufftHandle, [](const cufftHandle* owned) {
     cufftDestroy(*owned);
@@ -78,7 +78,10 @@ CufftPeer::FftPlan CufftPeer::make_plan(bool with_callback) const {
   std::vector<int> shape = cut.shape();
   std::size_t work_bytes = 0;
   check_status(cufftMakePlanMany(*plan, static_cast<int>(shape.size()), shape.data(), nullptr, 1, 0, nullptr, 1, 0,
-                                 cut.iq ? CUFFT_C2C : CUFFT_R2C, cut.rows, &work_bytes),
+                                 cut.iq       ? CUFFT_C2C
+                                 : is_inverse ? CUFFT_C2R
+                                              : CUFFT_R2C,
+                                 cut.rows, &work_bytes),
                "cuFFT");
   return plan;
 }
@@ -159,6 +162,17 @@ double CufftPeer::time_callback() const {
 double CufftPeer::time_callback_strongest_bin() const {
   if (!callback_plan_) callback_plan_ = make_plan(true);
   return time_strongest_bin([&] { transform(callback_plan_, input()); });
+}
+
+double CufftPeer::time_loop(void* output) const {
+  const FftPlan inverse = make_plan(false, true);
+  const Cut& cut = workload_.cut;
+  return microseconds([&] {
+    run_staged();
+    launch("multiply", std::int64_t{cut.rows} * cut.bins(), {spectra(), zeros_.get()});
+    check_status(cufftXtExec(*inverse, spectra(), staged_.get(), CUFFT_INVERSE), "cuFFT");
+    launch("overlap_add", std::ssize(workload_.input) / (cut.bytes ? 1 : 4), {staged_.get(), window_.get(), output});
+  });
 }
 
 double CufftPeer::time_floor() const {

@@ -33,13 +33,15 @@ class CufftPeer {
   double time_callback() const;
   double time_callback_strongest_bin() const;
   double time_floor() const;
+  // Copy, R2C, multiply, C2R and overlap-add, into `output`, which is left to the caller to check.
+  double time_loop(void* output) const;
 
   static RowReader reader(const void* result);
 
  private:
   using FftPlan = std::shared_ptr<cufftHandle>;
 
-  FftPlan make_plan(bool with_callback) const;
+  FftPlan make_plan(bool with_callback, bool is_inverse = false) const;
   void transform(const FftPlan& plan, void* from) const;
   void launch(const char* kernel, std::int64_t threads, std::vector<void*> pointers) const;
   double time_spectra(const std::function<void()>& work) const;

@@ -28,10 +28,10 @@ std::string processor() {
 
 void run(Names workloads) {
   const std::vector<Section> all{
-      {"cpu", cpu_section},   {"spectrum", spectrum_section},
+      {"cpu", cpu_section},         {"spectrum", spectrum_section}, {"denoise", denoise_section},
 #ifdef SPECTRAL_BENCH_GPU
-      {"gpu", gpu_section},   {"channels", channels_section}, {"streams", streams_section},
-      {"auto", auto_section}, {"sweep", sweep_section},
+      {"gpu", gpu_section},         {"channels", channels_section}, {"loops", loops_section},
+      {"streams", streams_section}, {"auto", auto_section},         {"sweep", sweep_section},
 #endif
   };
   std::vector<Section> chosen;

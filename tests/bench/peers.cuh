@@ -56,6 +56,42 @@ extern "C" __global__ void strongest_bin(const float2* spectra, float* bins) {
   if (threadIdx.x % 32 == 0) bins[row] = static_cast<unsigned>(best);
 }
 
+// A Wiener gain, with the scale that the inverse transform lacks.
+extern "C" __global__ void multiply(float2* spectra, const float* noise) {
+  const unsigned at = blockIdx.x * blockDim.x + threadIdx.x;
+  if (at >= kRows * kBins) return;
+  const float2 bin = spectra[at];
+  const float gain = fmaxf(0, 1 - __fdividef(*noise, bin.x * bin.x + bin.y * bin.y)) * (1.0F / kFloats);
+  spectra[at] = {bin.x * gain, bin.y * gain};
+}
+
+// An element of the input a thread, up to the last that a row covers.
+extern "C" __global__ void overlap_add(const float* rows, const float* window, void* output) {
+  constexpr unsigned kLine = kBytes ? kStride : (kColumns - 1) * kStep + kWidth;
+  constexpr unsigned kHeight = kFloats / kFftWidth;
+  const unsigned at = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned x = at % kLine;
+  const unsigned y = at / kLine;
+  float sum = 0;
+  float weights = 0;
+#pragma unroll
+  for (unsigned up = 0; up * kStep < kHeight; ++up) {
+#pragma unroll
+    for (unsigned back = 0; back * kStep < kWidth; ++back) {
+      const unsigned line = y / kStep - up;
+      const unsigned column = x / kStep - back;
+      const unsigned row_x = x - column * kStep;
+      const unsigned row_y = y - line * kStep;
+      if (line >= kRows / kColumns || column >= kColumns || row_x >= kWidth || row_y >= kHeight) continue;
+      const float weight = kBytes ? 1 : window[row_x];
+      sum += weight * rows[size_t{line * kColumns + column} * kFloats + row_y * kFftWidth + row_x];
+      weights += weight * weight;
+    }
+  }
+  if (weights > 0 && kBytes) static_cast<unsigned char*>(output)[at] = __float2int_rn(255 * __saturatef(sum / weights));
+  if (weights > 0 && !kBytes) static_cast<float*>(output)[at] = sum / weights;
+}
+
 // Displaces the cache's contents with clean lines. The zeros never add up to anything.
 extern "C" __global__ void read_zeros(uint4* zeros) {
   if (zeros[blockIdx.x * blockDim.x + threadIdx.x].x != 0) zeros->y = 1;

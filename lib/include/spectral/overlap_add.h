@@ -15,7 +15,8 @@ class SPECTRAL_API SignalOverlapAdd {
   SignalOverlapAdd& operator=(SignalOverlapAdd&& other) noexcept;
   ~SignalOverlapAdd();
 
-  // The samples that add() would write. Once the signal has `ended`, the frames of `source` are its last.
+  // The samples that add() would write. Once the signal has `ended`, the frames of `source` are its last, and
+  // the next call starts another signal.
   SampleRange next_samples(const SignalView& source, bool ended) const;
   // Takes the frames that `source` names from `rows`. It holds their samples_read() and the next_samples().
   // If frames were skipped, so are the samples before these.

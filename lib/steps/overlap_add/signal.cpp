@@ -123,13 +123,15 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
       .frames = static_cast<int>(source.frames),
       .mean_gain = 1 / (full_scale(state.frames.signal.format) * static_cast<float>(state.shape.frames.mixed)),
       .least_weight = state.least_weight};
-  if (count == 0 && range.begin == range.end) return;
   if (on.find_means && count > 0) on.find_means->run({args.source, static_cast<int>(count), on.means.get()}, stream);
-  if (args.reach > args.begin) on.merger->run(args, stream);
-  std::swap(on.carries[0], on.carries[1]);
+  if ((count > 0 && args.reach > args.begin) || args.end > args.begin) {
+    on.merger->run(args, stream);
+    std::swap(on.carries[0], on.carries[1]);
+  }
   state.next_frame = source.first_frame + source.frames;
   state.position = range.end;
   state.carried_end = args.reach;
+  if (ended) state.next_frame = state.position = state.carried_end = 0;
 }
 
 void SignalOverlapAdd::move_to(const std::shared_ptr<Gpu>& gpu) {
