@@ -105,8 +105,9 @@ std::optional<FusedSource> fused_source(const Program& program) {
 
 KernelSource plain_source(KernelSource launch, const std::string& header, const std::string& arguments,
                           const std::string& call) {
-  return with_text(std::move(launch),
-                   {.headers = {header}, .source_type = "const __grid_constant__ " + arguments, .body = call});
+  return with_text(
+      std::move(launch),
+      {.headers = {header}, .source_type = "const __grid_constant__ " + arguments, .body = call, .least_blocks = 4});
 }
 
 KernelSource means_source(const LoadPiece& load, Int64 row_bytes) {

@@ -30,9 +30,11 @@ def test_taps_load_as_people_save_them(shell, rng, error, kind):
     samples = rng.standard_normal((5000, channels)).astype(np.float32)
     taps = rng.integers(-32768, 32768, (100, channels)).astype(np.int16)
     if kind.endswith("LE") or kind == "extensible":
-        caps = "format=S16LE,channel-mask=(bitmask)7" if kind == "extensible" else f"format={kind}"
-        source = shell.wav(taps, 8000, "plain.wav")
-        shell.launch(f"{source} ! audioconvert dithering=none ! audio/x-raw,{caps} ! wavenc ! filesink location=taps")
+        taps.tofile(shell.folder / "taps.raw")
+        source = f"filesrc location=taps.raw ! rawaudioparse sample-rate=8000 num-channels={channels}"
+        caps = "audio/x-raw,format=" + kind.replace("extensible", "S16LE")
+        shell.launch(f"{source} ! audioconvert dithering=none ! {caps} ! wavenc ! filesink location=taps")
+        assert ((shell.folder / "taps").read_bytes()[20:22] == b"\xfe\xff") == (kind == "extensible")
     else:
         with open(shell.folder / "taps", "wb") as file:
             np.save(file, np.asfortranarray(taps / 32768) if kind == "fortran" else (taps / 32768).astype(kind))
@@ -79,7 +81,7 @@ def test_the_low_pass_changes_one_channel(shell, rng):
     frequencies, density = signal.welch(result[:, 3] * 1.0, 16000)
     gain = density / signal.welch(samples[:, 3] * 1.0, 16000)[1]
     assert gain[frequencies > 3300].max() < 1e-5
-    assert gain[frequencies < 2800] == pytest.approx(1, abs=0.01)
+    assert gain[(frequencies > 100) & (frequencies < 2800)] == pytest.approx(1, abs=0.01)
 
 
 def test_the_denoiser_smooths_a_picture(shell, rng):

@@ -137,7 +137,7 @@ class PictureMerger final : public Merger<PictureMergeArgs> {
       const Int64 down = y - shape_.y.origin - line * shape_.y.step;
       const float weight = args.window_y[down];
       for (int column = 0; column < grid.columns; ++column) {
-        const Int64 row = (line * grid.columns + column) * grid.components + component.index;
+        const Int64 row = (line * grid.columns + column) * component.together + component.index;
         const int left = column * across.step + across.origin;
         const float* __restrict const values = grid.rows + (row * shape_.y.fft_size + down) * across.fft_size;
         const float* __restrict const window = args.window_x;

@@ -10,6 +10,7 @@ namespace spectral {
 template <class Vector>
 SPECTRAL_INLINE bool copy_as(Byte* to, const Byte* from, int bytes) {
   if ((reinterpret_cast<Bits64>(to) | reinterpret_cast<Bits64>(from) | bytes) % sizeof(Vector) != 0) return false;
+#pragma unroll 2
   for (int at = threadIdx.x; at < bytes / static_cast<int>(sizeof(Vector)); at += kMergeThreads)
     reinterpret_cast<Vector*>(to)[at] = reinterpret_cast<const Vector*>(from)[at];
   return true;
@@ -20,38 +21,44 @@ SPECTRAL_INLINE void copy_together(Byte* to, const Byte* from, int bytes) {
   if (!copy_as<uint4>(to, from, bytes) && !copy_as<unsigned>(to, from, bytes)) copy_as<Byte>(to, from, bytes);
 }
 
-// The sums of one row's sample `n`. The last is that of the weights.
-template <SignalMergeShape Shape>
+// The sums of one row's sample `n`. The last is that of the weights. `Inside` promises that all frames which cover it
+// are this launch's.
+template <SignalMergeShape Shape, bool Inside>
 SPECTRAL_INLINE void sum_sample(const SignalMergeArgs& args, int row, Int64 n, float (&sums)[Shape.frames.parts + 1]) {
   constexpr FrameShape kFrames = Shape.frames;
   constexpr int kParts = kFrames.parts;
   constexpr int kMost = divide_up(Shape.span, lesser(kFrames.hop, Shape.span));
+  constexpr Int64 kBack = (Int64{kFrames.channels} * kFrames.fft_size - kFrames.hop) * kParts;
   const auto plane = [&](int part) {
     return Int64{part < kParts ? row * kParts + part : kFrames.channels * kParts} * Shape.span;
   };
   SPECTRAL_UNROLL
   for (int part = 0; part <= kParts; ++part)
-    sums[part] = n < args.carried_end ? args.carried[plane(part) + n - args.begin] : 0;
+    sums[part] = !Inside && n < args.carried_end ? args.carried[plane(part) + n - args.begin] : 0;
   const Int64 since = n - args.source.first_start;
-  const unsigned place = since < 0 || since > 0x7fffffff ? 0x7fffffff : since;
+  const unsigned place = Inside || (since >= 0 && since < 0x7fffffff) ? since : 0x7fffffff;
+  const unsigned last = place / kFrames.hop;
+  const unsigned at = place % kFrames.hop;
+  const Int64 own = Int64{last} * kFrames.channels + row;
+  const float* const values = args.rows + (own * kFrames.fft_size + kFrames.offset + at) * kParts;
+  const float* const window = args.window + at;
 #pragma unroll 8
   for (int back = kMost - 1; back >= 0; --back) {
-    const unsigned frame = place / kFrames.hop - back;
-    const unsigned at = place % kFrames.hop + back * kFrames.hop;
-    const bool counts = (frame < args.frames) & (at < Shape.span);
-    const Int64 own = Int64{frame} * kFrames.channels + row;
-    const float weight = Shape.weighted && counts ? __ldg(args.window + at) : 0;
+    const bool counts =
+        (Inside || last - back < args.frames) & (Shape.span % kFrames.hop == 0 || at + back * kFrames.hop < Shape.span);
+    const float weight = Shape.weighted && counts ? __ldg(window + back * kFrames.hop) : 0;
     SPECTRAL_UNROLL
     for (int part = 0; part < kParts; ++part) {
-      float value = counts ? __ldcs(args.rows + (own * kFrames.fft_size + kFrames.offset + at) * kParts + part) : 0;
-      if (kFrames.remove_mean && counts) value = fmaf(weight, args.mean_gain * (&args.means[own].re)[part], value);
+      float value = counts ? __ldcs(values - back * kBack + part) : 0;
+      if (kFrames.remove_mean && counts)
+        value = fmaf(weight, args.mean_gain * (&args.means[own - back * kFrames.channels].re)[part], value);
       sums[part] = fmaf(Shape.weighted ? weight : 1, value, sums[part]);
     }
     sums[kParts] = fmaf(weight, weight, sums[kParts]);
   }
   SPECTRAL_UNROLL
   for (int part = 0; part <= kParts; ++part) {
-    if (n >= args.end && (part < kParts || row == 0)) args.to_carry[plane(part) + n - args.end] = sums[part];
+    if (!Inside && n >= args.end && (part < kParts || row == 0)) args.to_carry[plane(part) + n - args.end] = sums[part];
   }
 }
 
@@ -70,23 +77,43 @@ SPECTRAL_INLINE void merge_signal(const SignalMergeArgs& args) {
   const int out = until(args.end);
   const int present = lesser(out, until(args.source.length));
   copy_together(stretch, sample_address(kFrames, args.source, 0, first), present * kStride);
+#pragma unroll 1
   for (int at = present * kStride + threadIdx.x; at < out * kStride; at += kMergeThreads)
     stretch[at] = kFrames.format == SampleFormat::u8 ? 128 : 0;
   __syncthreads();
-#pragma unroll 4
-  for (int item = threadIdx.x; item < kSamples * kFrames.channels; item += kMergeThreads) {
-    const int sample = item % kSamples;
-    const int row = item / kSamples;
-    if (sample >= until(args.reach)) continue;
-    float sums[kParts + 1];
-    sum_sample<Shape>(args, row, first + sample, sums);
-    const int channel = kFrames.listed ? __ldg(args.channels + row) : row;
-    if (sample >= out || channel < 0 || (Shape.weighted && sums[kParts] < args.least_weight)) continue;
+  const auto merge = [&](int item, const float(&sums)[kParts + 1]) {
+    const int channel = kFrames.listed ? __ldg(args.channels + item / kSamples) : item / kSamples;
+    if (channel < 0 || (Shape.weighted && sums[kParts] < args.least_weight)) return;
     SPECTRAL_UNROLL
     for (int part = 0; part < kParts; ++part) {
       merge_sample<kFrames.format>(
-          stretch + sample * kStride + (channel * kParts + part) * sample_bytes(kFrames.format),
-          Shape.weighted ? sums[part] / sums[kParts] : sums[part], kFrames.mixed, kParts);
+          stretch + item % kSamples * kStride + (channel * kParts + part) * sample_bytes(kFrames.format),
+          Shape.weighted ? __fdividef(sums[part], sums[kParts]) : sums[part], kFrames.mixed, kParts);
+    }
+  };
+  constexpr int kItems = kSamples * kFrames.channels;
+  constexpr int kTogether = kItems % (4 * kMergeThreads) == 0 ? 4 : 1;
+  const Int64 since = first - args.source.first_start;
+  if (since >= Shape.span && since + kSamples <= Int64{args.frames} * kFrames.hop && first >= args.carried_end &&
+      out == kSamples) {
+#pragma unroll 1
+    for (int next = threadIdx.x; next < kItems; next += kTogether * kMergeThreads) {
+      float sums[kTogether][kParts + 1];
+      SPECTRAL_UNROLL
+      for (int index = 0; index < kTogether; ++index) {
+        const unsigned item = next + index * kMergeThreads;
+        sum_sample<Shape, true>(args, item / kSamples, first + item % kSamples, sums[index]);
+      }
+      SPECTRAL_UNROLL
+      for (int index = 0; index < kTogether; ++index) merge(next + index * kMergeThreads, sums[index]);
+    }
+  } else {
+#pragma unroll 1
+    for (int item = threadIdx.x; item < kItems; item += kMergeThreads) {
+      float sums[kParts + 1];
+      if (item % kSamples < until(args.reach))
+        sum_sample<Shape, false>(args, item / kSamples, first + item % kSamples, sums);
+      if (item % kSamples < out) merge(item, sums);
     }
   }
   __syncthreads();
@@ -97,23 +124,28 @@ SPECTRAL_INLINE void merge_signal(const SignalMergeArgs& args) {
 template <PictureMergeShape Shape>
 SPECTRAL_INLINE float estimate_pixel(const PictureMergeArgs& args, const MergedComponent& component, int x, int y) {
   const MergedGrid& grid = args.grids[component.grid];
-  const Covering across = covering(Shape.x, grid.columns, x);
-  const Covering down = covering(Shape.y, grid.lines, y);
+  constexpr unsigned kArea = Shape.x.fft_size * Shape.y.fft_size;
+  // Pixels before the first tile are not covered, whatever this gives.
+  const unsigned across = x - Shape.x.origin;
+  const unsigned down = y - Shape.y.origin;
   float sum = 0;
 #pragma unroll 2
-  for (int lower = 0; lower < divide_up(Shape.y.size, lesser(Shape.y.step, Shape.y.size)); ++lower) {
+  for (int up = 0; up < divide_up(Shape.y.size, lesser(Shape.y.step, Shape.y.size)); ++up) {
+    const unsigned line = down / Shape.y.step - up;
+    const unsigned tile_y = down % Shape.y.step + up * Shape.y.step;
+    const bool has_line = (line < grid.lines) & (tile_y < Shape.y.size);
+    const unsigned last = (line * grid.columns + across / Shape.x.step) * component.together + component.index;
+    const float* const values = grid.rows + (Int64{last} * kArea + (tile_y * Shape.x.fft_size + across % Shape.x.step));
+    const float line_weight = has_line ? __ldg(args.window_y + tile_y) : 0;
 #pragma unroll 4
-    for (int later = 0; later < divide_up(Shape.x.size, lesser(Shape.x.step, Shape.x.size)); ++later) {
-      const int line = down.first + lower;
-      const int column = across.first + later;
-      const bool counts = (line < down.end) & (column < across.end);
-      const int tile_y = counts ? y - Shape.y.origin - line * Shape.y.step : 0;
-      const int tile_x = counts ? x - Shape.x.origin - column * Shape.x.step : 0;
-      const unsigned row = counts ? (line * grid.columns + column) * grid.components + component.index : 0;
-      const float weight = __ldg(args.window_y + tile_y) * __ldg(args.window_x + tile_x);
-      float value = __ldg(grid.rows + ((row * Shape.y.fft_size + tile_y) * Shape.x.fft_size + tile_x));
-      if (Shape.remove_mean) value = fmaf(weight, grid.means[row].re * grid.mean_gains[component.index], value);
-      if (counts) sum = fmaf(weight, value, sum);
+    for (int back = 0; back < divide_up(Shape.x.size, lesser(Shape.x.step, Shape.x.size)); ++back) {
+      const unsigned tile_x = across % Shape.x.step + back * Shape.x.step;
+      const bool counts = has_line & (across / Shape.x.step - back < grid.columns) & (tile_x < Shape.x.size);
+      const float weight = line_weight * (tile_x < Shape.x.size ? __ldg(args.window_x + tile_x) : 0);
+      float value = counts ? __ldg(values + back * (Shape.x.step - Int64{component.together} * kArea)) : 0;
+      if (Shape.remove_mean && counts)
+        value = fmaf(weight, grid.means[last - back * component.together].re * grid.mean_gains[component.index], value);
+      sum = fmaf(weight, value, sum);
     }
   }
   const float inverse = __ldg(grid.inverse_x + x) * __ldg(grid.inverse_y + y);
@@ -134,16 +166,21 @@ SPECTRAL_INLINE void merge_picture(const PictureMergeArgs& args) {
   SPECTRAL_UNROLL
   for (int index = 0; index < Shape.count; ++index) {
     const MergedComponent component = kShape.components[index];
+    const int pixels = kBytes / component.pixel_stride;
+    const int left = first / component.pixel_stride;
+    float values[kBytes / kMergeThreads];
+    SPECTRAL_UNROLL
+    for (int round = 0; round * kMergeThreads < pixels; ++round) {
+      const int x = lesser<int>(left + round * kMergeThreads + threadIdx.x, component.width - 1);
+      values[round] =
+          estimate_pixel<Shape>(args, component, x, y) - (Shape.is_luma ? luma_at<Shape.word>(args.luma, x, y) : 0);
+    }
     __syncthreads();
     SPECTRAL_UNROLL
-    for (int next = 0; next < kBytes / component.pixel_stride; next += kMergeThreads) {
-      const int at = next + threadIdx.x;
-      const int x = lesser(first / component.pixel_stride + at, component.width - 1);
-      float value = estimate_pixel<Shape>(args, component, x, y);
-      if (Shape.is_luma) value -= luma_at<Shape.word>(args.luma, x, y);
-      if (at < kBytes / component.pixel_stride && first / component.pixel_stride + at < component.width &&
-          value == value)
-        merge_pixel<Shape.word>(stretch + component.offset + at * component.pixel_stride, component, value,
+    for (int round = 0; round * kMergeThreads < pixels; ++round) {
+      const int at = round * kMergeThreads + threadIdx.x;
+      if (at < pixels && left + at < component.width && values[round] == values[round])
+        merge_pixel<Shape.word>(stretch + component.offset + at * component.pixel_stride, component, values[round],
                                 Shape.is_luma);
     }
   }

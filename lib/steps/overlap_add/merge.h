@@ -99,8 +99,9 @@ struct MergedComponent {
   int shift = 0;
   int bits = 8;
   int width = 1;
-  int grid = 0;   // Which holds its tiles,
-  int index = 0;  // and their place among the rows of a tile.
+  int grid = 0;      // Which holds its tiles,
+  int index = 0;     // their place among the rows of a tile,
+  int together = 1;  // and how many those are.
 };
 
 struct PictureMergeShape {
@@ -122,7 +123,6 @@ struct MergedGrid {
   const float* inverse_y = nullptr;
   int columns = 1;
   int lines = 1;
-  int components = 1;
   float mean_gains[kMaxComponents] = {};
 };
 

@@ -62,8 +62,7 @@ struct PictureOverlapAdd::State {
            keep(gpu, inverse_weights(shape.x, source.window_x, grid.columns, source.args.width)),
            keep(gpu, inverse_weights(shape.y, source.window_y, grid.rows, source.args.height)),
            grid.columns,
-           grid.rows,
-           shape.components};
+           grid.rows};
     for (int index = 0; index < shape.components; ++index)
       own.mean_gains[index] = (shape.mixed == 1 ? source.args.taps[index].gain : 1) *
                               (gpu && shape.word != PixelWord::f32 ? kCodeScale : 1);
@@ -88,7 +87,8 @@ struct PictureOverlapAdd::State {
                                                      component.bits,
                                                      component.width,
                                                      grid,
-                                                     tiles.mixed > 1 ? 0 : static_cast<int>(taken.rend() - found - 1)};
+                                                     tiles.mixed > 1 ? 0 : static_cast<int>(taken.rend() - found - 1),
+                                                     grids[grid].source.shape.components};
       return;
     }
   }
