@@ -13,6 +13,7 @@ lowering = static_library('spectral-lowering',
   'core/geometry.cpp', 'core/lower.cpp', 'core/window.cpp',
   'steps/fft/fft.cpp', 'steps/frames/frames.cpp', 'steps/peaks/peaks.cpp', 'steps/tiles/tiles.cpp',
   'steps/filter/filter.cpp', 'steps/inverse/inverse.cpp',
+  'steps/average/average.cpp', 'steps/bands/bands.cpp', 'steps/correlate/correlate.cpp',
   include_directories: private_include,
   gnu_symbol_visibility: 'inlineshidden',
   pic: true)
@@ -21,7 +22,8 @@ spectral = shared_library('spectral',
   'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp', 'cpu/threads.cpp',
   'steps/fft/cpu_bins.cpp', 'steps/fft/cpu_sizes.cpp', 'steps/fft/cpu_transform.cpp',
   'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp', 'steps/tiles/cpu.cpp',
-  'steps/filter/cpu.cpp', 'steps/inverse/cpu.cpp',
+  'steps/filter/cpu.cpp', 'steps/inverse/cpu.cpp', 'steps/average/averaging.cpp', 'steps/average/cpu.cpp',
+  'steps/bands/cpu.cpp', 'steps/correlate/cpu.cpp', 'steps/surface/cpu.cpp',
   'steps/overlap_add/cpu.cpp', 'steps/overlap_add/picture.cpp', 'steps/overlap_add/signal.cpp',
   cpp_args: simd_args + ['-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')],
   include_directories: private_include,
@@ -43,4 +45,4 @@ if have_cuda
 endif
 
 spectral_dep = declare_dependency(link_with: spectral, include_directories: public_include)
-install_subdir('include/spectral', exclude_files: 'require.h', install_dir: get_option('includedir'))
+install_subdir('include/spectral', exclude_files: ['mel_scale.h', 'require.h'], install_dir: get_option('includedir'))

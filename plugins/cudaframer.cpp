@@ -103,8 +103,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       return emit(false);
     }
     add_slices(end - begin, [&](std::int64_t done, std::span<std::byte> to) {
-      if (!format.is_native()) return format.convert(buffer.get(), data.get(), (begin + done) / format.stride(), to);
-      std::copy_n(data.get() + begin + done, to.size(), to.begin());
+      format.convert(buffer.get(), data.get(), begin + done, to);
     });
   }
 

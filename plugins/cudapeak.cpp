@@ -16,7 +16,7 @@ struct PeakSettings : Peaks, Wish {
 class PeakElement final : public Computing<PeakSettings, StepElement> {
  public:
   static Description description() {
-    return {"cudapeak", "Peak search", "Filter/Analyzer", "Finds the strongest peaks of each spectrum",
+    return {"cudapeak", "Peak search", "Filter/Analyzer", "Finds the strongest peaks of each spectrum or correlation",
             kBinsCaps,  kPeaksCaps};
   }
 
@@ -30,6 +30,8 @@ class PeakElement final : public Computing<PeakSettings, StepElement> {
     properties.add("min-frequency", "The lowest frequency of a peak, in Hz or cycles a pixel", &Peaks::min_frequency,
                    GST_PARAM_CONTROLLABLE);
     properties.add("max-frequency", "The highest frequency of a peak, in Hz or cycles a pixel", &Peaks::max_frequency,
+                   GST_PARAM_CONTROLLABLE);
+    properties.add("max-lag", "The longest lag of a correlation's peak, in seconds or pixels", &Peaks::max_lag,
                    GST_PARAM_CONTROLLABLE);
     properties.add("interpolation", "How a peak is placed between bins", &Peaks::interpolation);
     properties.add("ignore-dc", "Bin 0 of a real spectrum is never a peak", &Peaks::ignore_dc);

@@ -1,7 +1,8 @@
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
 gst_audio_dep = dependency('gstreamer-audio-1.0', include_type: 'system')
 gst_video_dep = dependency('gstreamer-video-1.0', include_type: 'system')
-plugin_deps = [spectral_dep, gst_dep, gst_audio_dep, gst_video_dep, dependency('sndfile'), dependency('threads')]
+plugin_deps = [spectral_dep, gst_dep, gst_audio_dep, gst_video_dep, dependency('cairo', include_type: 'system'),
+  dependency('sndfile'), dependency('threads')]
 plugin_args = ['-DVERSION="@0@"'.format(meson.project_version()), '-DPACKAGE="@0@"'.format(meson.project_name())]
 
 plugin_include = include_directories('.')
@@ -17,13 +18,15 @@ if have_gst_cuda
 endif
 
 plugin = shared_module('gstcudaspectral',
-  'cudafft.cpp', 'cudaframer.cpp', 'cudapeak.cpp', 'cudatile2d.cpp', 'npyenc.cpp', 'peakenc.cpp', 'cudaifft.cpp', 'cudafftfilter.cpp', 'cudaoverlapadd.cpp', 'plugin.cpp',
+  'cudafft.cpp', 'cudaframer.cpp', 'cudapeak.cpp', 'cudatile2d.cpp', 'npyenc.cpp', 'peakenc.cpp', 'cudaifft.cpp', 'cudafftfilter.cpp', 'cudaoverlapadd.cpp', 'cudamel.cpp', 'cudacorrelate.cpp', 'cudaaverage.cpp', 'cudaspectrum.cpp', 'cudaspectrogram.cpp', 'peakoverlay.cpp', 'plugin.cpp',
   'audio/audio_format.cpp', 'audio/byte_history.cpp', 'audio/cutter.cpp', 'audio/timeline.cpp',
   'common/appraisal.cpp', 'common/batcher.cpp',
   'common/blocks.cpp', 'common/computing.cpp', 'common/element.cpp', 'common/errors.cpp', 'common/executor.cpp',
   'common/frame_times.cpp', 'common/head_element.cpp', 'common/layout_caps.cpp', 'common/memory.cpp',
   'common/peak_messages.cpp', 'common/peak_table.cpp', 'common/pinned.cpp', 'common/properties.cpp',
   'common/registration.cpp', 'common/stager.cpp', 'common/step_element.cpp', 'common/wish.cpp',
+  'audio/spectrum_means.cpp', 'common/totals.cpp',
+  'drawing/canvas.cpp', 'drawing/chart.cpp', 'drawing/palette.cpp', 'drawing/scale.cpp', 'drawing/strips.cpp',
   'filter/npy_taps.cpp', 'filter/taps_file.cpp', 'origin/origin.cpp', 'origin/rebuilder.cpp',
   'video/picture_copy.cpp', 'video/cuda_memory.cpp', 'video/lateness.cpp', 'video/video_format.cpp',
   cpp_args: plugin_args,

@@ -18,6 +18,25 @@ void check_axis(const Axis& axis, int limit) {
   require(axis.step >= 1, "the input's step ", axis.step, " is under 1");
 }
 
+void check_bins(const Layout& layout) {
+  const bool audio = layout.dimensions == 1;
+  if (layout.domain == Domain::spectrum) {
+    require(layout.bins >= 1 && layout.first_bin >= 0 && layout.first_bin <= whole_bins(layout) - layout.bins &&
+                (audio || layout.bins == whole_bins(layout)) && layout.output <= Output::phase,
+            "the input's ", layout.bins, " bins from ", layout.first_bin, " on do not suit its FFT size ",
+            layout.x.fft_size, ", or its output");
+  } else if (layout.domain == Domain::correlation) {
+    require(layout.bins == layout.x.fft_size && layout.first_bin == 0 &&
+                layout.output == (layout.iq ? Output::complex : Output::magnitude),
+            "the input's bins or output do not suit a correlation");
+  } else {
+    require(audio && layout.bins >= 1 && layout.bins <= kMaxBands && layout.output != Output::complex &&
+                layout.output != Output::phase && layout.min_frequency >= 0 &&
+                layout.min_frequency < layout.max_frequency && std::isfinite(layout.max_frequency),
+            "the input's bins, output or frequencies do not suit mel bands");
+  }
+}
+
 }  // namespace
 
 Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit) {
@@ -73,11 +92,9 @@ void check_layout(const Layout& layout) {
   require(layout.taps >= 0 && (layout.taps == 0 ||
                                (audio && layout.x.offset == 0 && layout.taps - 1 <= layout.x.fft_size - layout.x.size)),
           "the input's ", layout.taps, " taps do not fit in its padding");
+  require(!layout.is_counted, "the sums of an average are no input");
   if (layout.content == Content::bins) {
-    require(layout.bins >= 1 && layout.first_bin >= 0 && layout.first_bin <= whole_bins(layout) - layout.bins &&
-                (audio || layout.bins == whole_bins(layout)),
-            "the input's ", layout.bins, " bins from ", layout.first_bin, " on do not suit its FFT size ",
-            layout.x.fft_size);
+    check_bins(layout);
     require(std::isfinite(layout.min_db), "the input's min-db is not finite");
   }
   if (layout.content == Content::peaks) {

@@ -11,6 +11,7 @@ constexpr int kMaxFrameSize = 1 << 24;
 constexpr int kMaxTileSide = 1 << 14;
 constexpr int kMaxChannels = 1024;
 constexpr int kMaxPeaks = 256;
+constexpr int kMaxBands = 1 << 14;
 
 // A property's value, and its name for errors.
 struct Named {

@@ -27,6 +27,12 @@ std::vector<ProgramSource> lower_source(const Rows& rows) {
   return {dense_frame_source(layout)};
 }
 
+std::vector<ProgramSource> lower_sources(const Recipe& recipe) {
+  if (const auto* correlate = recipe.steps.empty() ? nullptr : std::get_if<Correlate>(recipe.steps.data()))
+    return {cross_source(*correlate, std::get<Rows>(recipe.source).layout)};
+  return std::visit([](const auto& kind) { return lower_source(kind); }, recipe.source);
+}
+
 Layout source_layout(const Source& source) {
   return std::visit([](const auto& kind) { return source_layout(kind); }, source);
 }
@@ -43,7 +49,22 @@ Stages lower_step(const Fft& /*fft*/, const Layout& input, const Layout& output)
 }
 
 Stages lower_step(const Peaks& peaks, const Layout& input, const Layout& /*output*/) {
+  if (input.domain == Domain::correlation) return {surface_stage(peaks, input)};
   return {peak_stage(peaks, input)};
+}
+
+Stages lower_step(const Mel& mel, const Layout& input, const Layout& output) {
+  return {band_stage(mel, input, output)};
+}
+Stages lower_step(const Pool& pool, const Layout& input, const Layout& output) {
+  return {band_stage(pool, input, output)};
+}
+Stages lower_step(const Average& average, const Layout& input, const Layout& output) {
+  return {fold_stage(average, input, output)};
+}
+
+Stages lower_step(const Correlate& /*correlate*/, const Layout& input, const Layout& /*output*/) {
+  return {cross_unfolding(input), transform_stage(input), last_unfolding(input, true)};
 }
 
 Stages lower_step(const Filter& filter, const Layout& input, const Layout& /*output*/) {
@@ -54,8 +75,17 @@ Stages lower_step(const Ifft& /*ifft*/, const Layout& input, const Layout& /*out
   return {first_unfolding(input), transform_stage(input), last_unfolding(input, false)};
 }
 
-Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 rows) {
-  const auto* data = static_cast<const Byte*>(view.data);
+Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 skipped, Int64 rows) {
+  if (const auto* cross = std::get_if<CrossSource>(&source)) {
+    require(view.reference != nullptr || cross->shape.reference == Reference::channel, "the view lacks a reference");
+    const CrossArgs args{static_cast<const Complex<float>*>(view.data),
+                         static_cast<const Complex<float>*>(view.reference), cross->self_conjugate_power};
+    const CrossPair first = cross_pair(cross->shape, args, skipped);
+    return {CrossArgs{cross->shape.reference == Reference::channel ? first.reference : first.own, first.reference,
+                      args.self_conjugate_power},
+            rows};
+  }
+  const Byte* const data = static_cast<const Byte*>(view.data) + skipped * row_bytes(source);
   if (const auto* frames = std::get_if<FrameSource>(&source)) {
     return {FrameArgs{.data = data, .length = rows * frames->shape.size}, rows};
   }
@@ -72,6 +102,10 @@ Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 rows)
 Layout layout_of(const Recipe& recipe) {
   Layout layout = source_layout(recipe.source);
   for (const Step& step : recipe.steps) {
+    require(!layout.is_counted, "an average is the last step of its recipe");
+    require(!std::holds_alternative<Correlate>(step) ||
+                (&step == recipe.steps.data() && std::holds_alternative<Rows>(recipe.source)),
+            "a correlation is the first step on rows in memory");
     layout = step_layout(step, layout);
     check_frame_bytes(layout);
   }
@@ -88,7 +122,7 @@ std::vector<Program> lower(const Recipe& recipe) {
     layout = output;
   }
   std::vector<Program> programs;
-  for (ProgramSource& source : std::visit([](const auto& kind) { return lower_source(kind); }, recipe.source)) {
+  for (ProgramSource& source : lower_sources(recipe)) {
     const Int64 fixed_rows = std::holds_alternative<Tiles>(recipe.source) ? std::get<TileSource>(source).rows
                              : layout.dimensions == 2                     ? layout.rows_per_frame()
                                                                           : 0;
@@ -97,9 +131,10 @@ std::vector<Program> lower(const Recipe& recipe) {
   return programs;
 }
 
-Binding bind(const ProgramSource& source, const Layout& layout, const Input& input) {
+Binding bind_input(const ProgramSource& source, const Layout& layout, const Input& input, Int64 skipped) {
   if (const auto* rows = std::get_if<RowsView>(&input)) {
-    return bind_rows(source, *rows, rows->frames * layout.rows_per_frame());
+    return bind_rows(source, *rows, skipped * layout.rows_per_frame(),
+                     (rows->frames - skipped) * layout.rows_per_frame());
   }
   if (const auto* picture = std::get_if<PictureView>(&input)) {
     const auto& tiles = std::get<TileSource>(source);
@@ -110,8 +145,8 @@ Binding bind(const ProgramSource& source, const Layout& layout, const Input& inp
                     .first_sample = view.first_sample,
                     .length = view.length,
                     .plane_stride = view.plane_stride,
-                    .first_start = view.first_frame * layout.x.step + layout.x.origin},
-          view.frames * layout.rows_per_frame()};
+                    .first_start = (view.first_frame + skipped) * layout.x.step + layout.x.origin},
+          (view.frames - skipped) * layout.rows_per_frame()};
 }
 
 }  // namespace spectral

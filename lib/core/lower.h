@@ -17,6 +17,7 @@ struct Binding {
   Int64 rows = 0;
 };
 
-Binding bind(const ProgramSource& source, const Layout& layout, const Input& input);
+// Less its first `skipped` frames.
+Binding bind_input(const ProgramSource& source, const Layout& layout, const Input& input, Int64 skipped = 0);
 
 }  // namespace spectral

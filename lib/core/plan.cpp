@@ -7,6 +7,7 @@
 #include "core/lower.h"
 #include "cpu/threads.h"
 #include "spectral/require.h"
+#include "steps/average/averaging.h"
 
 namespace spectral {
 namespace {
@@ -15,7 +16,9 @@ bool same_shape(const Stage& a, const Stage& b) {
   return a.index() == b.index() && std::visit(
                                        [&]<class Kind>(const Kind& stage) {
                                          if constexpr (requires { stage.table; }) {
-                                           if (stage.table != std::get<Kind>(b).table) return false;
+                                           if (!std::ranges::equal(std::as_bytes(std::span(stage.table)),
+                                                                   std::as_bytes(std::span(std::get<Kind>(b).table))))
+                                             return false;
                                          }
                                          return stage.shape == std::get<Kind>(b).shape;
                                        },
@@ -47,6 +50,7 @@ struct Plan::State {
   Layout layout;
   std::vector<Program> programs;
   std::vector<std::unique_ptr<Executable>> executables;
+  std::vector<Averaging> averagings;  // One for each, or none.
 };
 
 Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu, int threads) {
@@ -58,6 +62,10 @@ Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu, int threads) {
   state_ = std::make_unique<State>(State{recipe, std::move(layout), lower(recipe), {}});
   for (const Program& program : state_->programs) {
     state_->executables.push_back(gpu ? cuda_module().compile(program, gpu) : cpu::compile_threaded(program, threads));
+    if (!state_->layout.is_counted) continue;
+    state_->averagings.emplace_back(std::get<FoldStage>(program.stages.back()),
+                                    program.fixed_rows > 0 ? program.fixed_rows : state_->layout.rows_per_frame(),
+                                    state_->executables.back()->folds_frames(), gpu);
   }
 }
 
@@ -86,10 +94,17 @@ void Plan::run(const Input& input, void* output, void* stream) {
   auto* to = static_cast<Byte*>(output);
   for (std::size_t part = 0; part < state_->programs.size(); ++part) {
     const Program& program = state_->programs[part];
-    const Binding binding = bind(program.source, state_->layout, input);
+    const Binding binding = bind_input(program.source, state_->layout, input);
     require(binding.rows >= 0 && binding.rows <= 1 << 30, "one run takes 0 to 2^30 rows, not ", binding.rows);
     if (binding.rows == 0) continue;
-    state_->executables[part]->run({binding.args, program.stages, static_cast<int>(binding.rows), to, stream});
+    const Job job{binding.args, program.stages, static_cast<int>(binding.rows), to, stream};
+    if (state_->averagings.empty()) {
+      state_->executables[part]->run(job);
+    } else {
+      state_->averagings[part].run(*state_->executables[part], job, [&](Int64 frame) {
+        return bind_input(program.source, state_->layout, input, frame).args;
+      });
+    }
     to += binding.rows * state_->layout.row_bytes();
   }
 }

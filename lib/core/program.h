@@ -7,11 +7,15 @@
 #include <variant>
 #include <vector>
 
+#include "steps/average/average.h"
+#include "steps/bands/bands.h"
+#include "steps/correlate/correlate.h"
 #include "steps/fft/fft.h"
 #include "steps/filter/filter.h"
 #include "steps/frames/frames.h"
 #include "steps/inverse/inverse.h"
 #include "steps/peaks/peaks.h"
+#include "steps/surface/surface.h"
 #include "steps/tiles/tiles.h"
 
 namespace spectral {
@@ -25,12 +29,13 @@ struct DenseSource {
 
 inline Int64 row_bytes(const DenseSource& source) { return source.row_bytes; }
 
-using ProgramSource = std::variant<FrameSource, TileSource, DenseSource>;
-using SourceArgs = std::variant<FrameArgs, TileArgs, const Byte*>;
+using ProgramSource = std::variant<FrameSource, TileSource, CrossSource, DenseSource>;
+using SourceArgs = std::variant<FrameArgs, TileArgs, CrossArgs, const Byte*>;
 
 // A stage turns each row into another. Its `shape` is compiled in; its `values` are arguments of each run.
 // A `table` counts as part of the shape, and on a GPU `values.table` points to a copy of it.
-using Stage = std::variant<TransformStage, BinStage, PeakStage, FilterStage, UnfoldStage>;
+using Stage =
+    std::variant<TransformStage, BinStage, PeakStage, FilterStage, UnfoldStage, BandStage, SurfaceStage, FoldStage>;
 
 inline bool is_transform(const Stage& stage) { return std::holds_alternative<TransformStage>(stage); }
 
@@ -46,6 +51,8 @@ struct Job {
   int rows = 0;
   Byte* output = nullptr;
   void* stream = nullptr;
+  int group = 1;     // Frames for each part of an average,
+  int channels = 1;  // and rows in each of those frames.
 };
 
 // A program compiled for one back end.
@@ -53,6 +60,8 @@ class Executable {
  public:
   virtual ~Executable() = default;
   virtual std::string_view route() const = 0;
+  // Whether a job may have a `group` over 1.
+  virtual bool folds_frames() const { return false; }
   virtual void run(const Job& job) = 0;
 };
 

@@ -27,6 +27,7 @@ double window_value(const Window& window, int index, int size) {
     case WindowKind::rectangular: return 1;
     case WindowKind::hann: return cosine_sum({0.5, -0.5}, position);
     case WindowKind::hamming: return cosine_sum({0.54, -0.46}, position);
+    case WindowKind::optimal_hamming: return cosine_sum({0.53836, -0.46164}, position);
     case WindowKind::blackman: return cosine_sum({0.42, -0.5, 0.08}, position);
     case WindowKind::blackman_harris: return cosine_sum({0.35875, -0.48829, 0.14128, -0.01168}, position);
     case WindowKind::flattop:

@@ -30,7 +30,7 @@ class Loader {
   // Writes what lies under the window. The padding is zero already.
   virtual void load(int first_row, int count, Batch<float> out) = 0;
   // Of what lies under the window, before any scaling.
-  virtual Complex<float> mean(int row) = 0;
+  virtual Complex<float> mean(int /*row*/) { return {0, 0}; }
 };
 
 class Kernel {
@@ -46,10 +46,15 @@ inline std::unique_ptr<Loader> make_loader(const DenseSource& /*source*/) { retu
 // Each step defines its own, for the best instruction set that this processor has.
 std::unique_ptr<Loader> make_loader(const FrameSource& source);
 std::unique_ptr<Loader> make_loader(const TileSource& source);
+std::unique_ptr<Loader> make_loader(const CrossSource& source);
 std::unique_ptr<Kernel> make_kernel(const TransformStage& stage);
 std::unique_ptr<Kernel> make_kernel(const BinStage& stage);
 std::unique_ptr<Kernel> make_kernel(const PeakStage& stage);
 std::unique_ptr<Kernel> make_kernel(const FilterStage& stage);
+std::unique_ptr<Kernel> make_kernel(const BandStage& stage);
+std::unique_ptr<Kernel> make_kernel(const SurfaceStage& stage);
+std::unique_ptr<Kernel> make_kernel(const FoldStage& stage);
+
 std::unique_ptr<Kernel> make_kernel(const UnfoldStage& stage);
 
 // A program on one thread.

@@ -76,6 +76,17 @@ SPECTRAL_INLINE void map_vectors(const float* in, float* out, std::ptrdiff_t cou
   if (is_short) std::copy_n(short_out, OutFloats * count, out);
 }
 
+SPECTRAL_INLINE void to_powers(Output unit, const float* bins, float* powers, int count) {
+  if (unit == Output::complex) {
+    return map_vectors<2, 1>(bins, powers, count, [](const float* from, float* power) HWY_ATTR {
+      const Complex<Real> value = load_interleaved(from);
+      store(mul_add(value.re, value.re, value.im * value.im), power);
+    });
+  }
+  if (unit == Output::power) return static_cast<void>(std::copy_n(bins, count, powers));
+  for (int at = 0; at < count; ++at) powers[at] = unit_to_power(unit, bins[at]);
+}
+
 // Lane j of vector i becomes lane i of vector j.
 SPECTRAL_INLINE void transpose(Real (&rows)[kLanes]) {
 #if HWY_TARGET == HWY_AVX2

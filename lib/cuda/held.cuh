@@ -14,6 +14,19 @@ struct Held {
   Value values[Map::kSlots];
 };
 
+// Lanes hold the values of a row in turn.
+template <class Team, int Width, int Height>
+struct DenseMap {
+  static constexpr int kLength = Width * Height;
+  static constexpr int kSlots = divide_up(kLength, Team::kSize);
+  static constexpr bool kInOrder = true;
+  const Team& team;
+
+  SPECTRAL_INLINE bool has(int slot) const { return team.lane_in(0, kLength - slot * Team::kSize); }
+  SPECTRAL_INLINE int position(int slot) const { return slot * Team::kSize + team.lane; }
+  SPECTRAL_INLINE int line(int slot) const { return Height == 1 ? 0 : static_cast<unsigned>(position(slot)) / Width; }
+};
+
 // Results are written once and not read again by this kernel, so they need not stay in the cache.
 SPECTRAL_INLINE void stream_out(float* to, float value) { __stcs(to, value); }
 SPECTRAL_INLINE void stream_out(Complex<float>* to, Complex<float> value) {

@@ -70,7 +70,7 @@ std::optional<FusedSource> fused_source(const Program& program) {
   if (first == program.stages.end() || program.stages.size() > kMaxFusedStages) return std::nullopt;
   const TransformShape shape = std::get<TransformStage>(*first).shape;
   std::optional<LoadPiece> load = load_piece_of(program.source);
-  const std::span stages = std::span(program.stages).subspan(load ? 1 : 0);
+  const std::span stages = std::span(program.stages).subspan(load && !load->holds_bins ? 1 : 0);
   if (!load) {
     // Rows in memory that are transformed later on are spectra, whose unfolding comes just before.
     const UnfoldShape& spectra = std::get<UnfoldStage>(first[-1]).shape;
@@ -90,7 +90,9 @@ std::optional<FusedSource> fused_source(const Program& program) {
   std::optional<TransformPiece> transform = transform_piece(shape, load->tile_width, scratch);
   if (!transform) return std::nullopt;
   std::string arguments;
-  for (int index = 0; const Stage& stage : stages) {
+  // An average runs the other steps itself.
+  const bool folds = std::holds_alternative<FoldStage>(program.stages.back());
+  for (int index = 0; const Stage& stage : stages.first(stages.size() - (folds ? 1 : 0))) {
     arguments += is_transform(stage)
                      ? text(", TransformStep<", transform->type, ", ", constant("TransformShape", shape), ">{}")
                      : text(", step", index++);
@@ -98,16 +100,20 @@ std::optional<FusedSource> fused_source(const Program& program) {
   const KernelSource kernel = for_teams(transform->team);
   entry.headers = {"cuda/fused.cuh", "steps/fft/again.cuh", load->header, transform->header};
   entry.source_type = args_type(*load);
-  entry.body = text("fused<", load->type, ", ", transform->type, ">(source, launch", arguments, ")");
-  entry.least_blocks = std::max(1, kRegistersPerMultiprocessor / (kernel.threads * transform->registers));
+  entry.body = text(folds ? text("step", entry.steps.size() - 1, ".") : "", "fused<", load->type, ", ", transform->type,
+                    ">(source, launch", arguments, ")");
+  entry.least_blocks =
+      std::max(1, kRegistersPerMultiprocessor / (kernel.threads * (transform->registers + (folds ? 40 : 0))));
   return FusedSource{with_text(kernel, entry), std::move(*load), std::move(transform->twiddles)};
 }
 
 KernelSource plain_source(KernelSource launch, const std::string& header, const std::string& arguments,
                           const std::string& call) {
-  return with_text(
-      std::move(launch),
-      {.headers = {header}, .source_type = "const __grid_constant__ " + arguments, .body = call, .least_blocks = 4});
+  const int least_blocks = 1024 / launch.threads;
+  return with_text(std::move(launch), {.headers = {header},
+                                       .source_type = "const __grid_constant__ " + arguments,
+                                       .body = call,
+                                       .least_blocks = least_blocks});
 }
 
 KernelSource means_source(const LoadPiece& load, Int64 row_bytes) {
@@ -119,6 +125,12 @@ KernelSource means_source(const LoadPiece& load, Int64 row_bytes) {
 }
 
 KernelSource gather_source(const LoadPiece& load, Int64 row_bytes) {
+  if (const TeamShape team = reading_team(row_bytes / 8); load.holds_bins) {
+    return with_text(for_teams(team),
+                     {.headers = {load.header},
+                      .source_type = args_type(load),
+                      .body = text(load.type, "::run_alone<", constant("TeamShape", team), ">(source, launch)")});
+  }
   const Int64 vectors = row_bytes / 4 / std::min(load.line_floats & -load.line_floats, 4);
   // In long rows each thread takes several vectors, which spreads the cost of finding the row.
   const int each = vectors >= 1024 ? 4 : 1;

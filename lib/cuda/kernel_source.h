@@ -33,7 +33,8 @@ struct LoadPiece : Piece {
   std::vector<int> channels;
   int line_floats = 0;
   bool removes_mean = false;
-  int tile_width = 0;  // Without the padding. 0 for frames.
+  int tile_width = 0;       // Without the padding. 0 for frames.
+  bool holds_bins = false;  // Rather than samples.
 };
 
 struct TransformPiece : Piece {
@@ -53,12 +54,17 @@ struct StepPiece : Piece {
 // Each step defines its own.
 LoadPiece load_piece(const FrameSource& source);
 LoadPiece load_piece(const TileSource& source);
+LoadPiece load_piece(const CrossSource& source);
 // Nothing if the fused route does not take the shape. `tile_width` is as a load's, and `scratch` is what the steps
 // need.
 std::optional<TransformPiece> transform_piece(const TransformShape& shape, int tile_width, int scratch);
 StepPiece step_piece(const BinStage& stage);
 StepPiece step_piece(const PeakStage& stage);
 StepPiece step_piece(const FilterStage& stage);
+StepPiece step_piece(const BandStage& stage);
+StepPiece step_piece(const SurfaceStage& stage);
+StepPiece step_piece(const FoldStage& stage);
+
 StepPiece step_piece(const UnfoldStage& stage);
 
 // The same for whatever a program holds. A dense source has no piece.

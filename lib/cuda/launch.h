@@ -30,6 +30,10 @@ struct Launch {
   Byte* output = nullptr;           // Likewise.
   int first_row = 0;                // In the job.
   int rows = 0;
+  // In a fused average, the rows above are parts: each of so many frames, of so many rows, of so many in all.
+  int group = 1;
+  int channels_in_frame = 1;
+  int source_rows = 0;
 };
 
 }  // namespace spectral

@@ -20,9 +20,14 @@ class Fused final : public Executable {
 
   std::string_view route() const override { return "fused"; }
 
+  bool folds_frames() const override { return true; }
+
   void run(const Job& job) override {
     const Current current = context_->make_current();
-    Launch launch = tables_.launch(0, job.rows, job.output);
+    Launch launch = tables_.launch(0, divide_up(job.rows / job.channels, job.group) * job.channels, job.output);
+    launch.group = job.group;
+    launch.channels_in_frame = job.channels;
+    launch.source_rows = job.rows;
     launch.twiddles = twiddles_.get();
     kernel_.launch(job.source, launch, job.stages, job.stream);
   }

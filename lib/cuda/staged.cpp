@@ -24,7 +24,9 @@ bool has_transform(const Program& program) { return std::ranges::any_of(program.
 bool is_buffered(const Program& program) { return has_transform(program) || program.stages.size() > 1; }
 
 int rows_in(Int64 bytes, const Program& program) {
-  return static_cast<int>(std::clamp<Int64>(bytes / row_bytes(program.source), 1, 1 << 24));
+  return static_cast<int>(std::clamp<Int64>(
+      bytes / std::max(row_bytes(program.source), program.stages.empty() ? 0 : row_bytes(program.stages.back()) / 2), 1,
+      1 << 24));
 }
 
 // The largest chunk that divides `rows` evenly, or nearly.

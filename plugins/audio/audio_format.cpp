@@ -78,6 +78,8 @@ std::int64_t AudioFormat::size_of(GstBuffer* buffer) const {
 }
 
 void AudioFormat::convert(GstBuffer* buffer, const std::byte* data, std::int64_t first, std::span<std::byte> to) const {
+  if (is_native()) return static_cast<void>(std::copy_n(data + first, to.size(), to.begin()));
+  first /= stride();
   const GstAudioMeta* meta = planar_ ? gst_buffer_get_audio_meta(buffer) : nullptr;
   const std::int64_t from_stride = planar_ ? sample_bytes_ : stride();
   const gsize next_channel = planar_ ? gst_buffer_get_size(buffer) / signal_.channels : sample_bytes_;

@@ -28,7 +28,7 @@ class AudioFormat {
   bool is_native() const { return !planar_ && !big_endian_; }
   // The bytes of signal() that `buffer` stands for. Only native buffers may end inside a sample.
   std::int64_t size_of(GstBuffer* buffer) const;
-  // Fills `to` with whole samples of a buffer that is not native, from sample `first` on.
+  // Fills `to` with those bytes, from `first` on. Unless the buffer is native, they are whole samples.
   void convert(GstBuffer* buffer, const std::byte* data, std::int64_t first, std::span<std::byte> to) const;
 
   // The other way: a buffer with these caps, from one with the bytes of signal().

@@ -75,8 +75,8 @@ Block Executor::run_plan(const Work& work) {
   choose_station(work);
   Station& station = *station_;
   const std::size_t bytes = work.bytes();
-  const bool stays = station.gpu && work.run->layout.content != Content::peaks;
-  // Peaks are few, and the GPU writes them straight to the host.
+  const bool stays = station.gpu && work.run->layout.content != Content::peaks && !work.run->layout.is_counted;
+  // Peaks and averages are few, and the GPU writes them straight to the host.
   const std::shared_ptr<std::byte> result = (stays         ? station.device
                                              : station.gpu ? *station.pinned
                                                            : host_)

@@ -16,7 +16,7 @@ class Executor {
  public:
   explicit Executor(GstElement* owner) : owner_(owner) {}
 
-  // The result is complete on return. Peaks are on the host, and all else is where it was computed.
+  // The result is complete on return. Peaks and averages are on the host, and all else is where it was computed.
   Block execute(const Work& work);
 
   Object<GstElement> owner() const { return owner_.lock(); }

@@ -44,6 +44,13 @@ void each_field(L& layout, const Visit& visit) {
   visit("min-db", layout.min_db);
   visit("first-bin", layout.first_bin);
   visit("bins", layout.bins);
+  visit("domain", layout.domain);
+  if (layout.domain == Domain::correlation) visit("weighting", layout.weighting);
+  if (layout.domain == Domain::mel) {
+    visit("mel-scale", layout.mel_scale);
+    visit("min-frequency", layout.min_frequency);
+    visit("max-frequency", layout.max_frequency);
+  }
   if (layout.content == Content::peaks) visit("max-peaks", layout.max_peaks);
 }
 

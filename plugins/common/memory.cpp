@@ -158,6 +158,14 @@ Block bytes_of(GstBuffer* buffer) {
   return {host_bytes(buffer), nullptr};
 }
 
+Block lasting_bytes_of(GstBuffer* buffer) {
+  if (whole_memory(buffer) != nullptr) return bytes_of(buffer);
+  const Mapping mapping(buffer);
+  const std::shared_ptr<std::byte> copy = BlockPool().take(mapping.bytes().size());
+  std::memcpy(copy.get(), mapping.bytes().data(), mapping.bytes().size());
+  return {copy, nullptr};
+}
+
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer) {
   std::shared_ptr<const std::byte> bytes = share_bytes(buffer);
   if (reinterpret_cast<std::uintptr_t>(bytes.get()) % alignof(float) == 0) return bytes;

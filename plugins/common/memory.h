@@ -18,6 +18,8 @@ std::optional<Work> deferred_work(GstBuffer* buffer);
 
 // The bytes of any buffer, left on a GPU if they are there.
 Block bytes_of(GstBuffer* buffer);
+// The same, but copied if they are someone else's, who may want them back.
+Block lasting_bytes_of(GstBuffer* buffer);
 // The same on the host, aligned for floats.
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer);
 

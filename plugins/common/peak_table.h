@@ -31,6 +31,8 @@ double stream_seconds(const GstSegment& segment, GstClockTimeDiff time);
 // Calls `visit` with the values of the columns, for each peak in the rows of one frame. `label_of` takes a row's index.
 template <class LabelOf, class Visit>
 void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of, const Visit& visit) {
+  const std::size_t count = peak_columns(layout).size();
+  const double offset = layout.domain == Domain::spectrum ? layout.center_frequency : 0;
   std::size_t row = 0;
   for (const Grid& grid : layout.grids) {
     for (std::int64_t tile = 0; tile < std::int64_t{grid.columns} * grid.rows; ++tile) {
@@ -40,13 +42,21 @@ void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of
         const auto frame = static_cast<double>(label.number);
         for (int rank = 0; rank < layout.max_peaks && !std::isnan(slot[2]); ++rank, slot += 4) {
           if (layout.dimensions == 1) {
-            visit(std::array<double, 7>{frame, label.seconds, 1.0 * component, 1.0 * rank,
-                                        layout.center_frequency + slot[0], slot[2], slot[3]});
+            const double values[10] = {frame,   label.seconds, 1.0 * component, 1.0 * rank, offset + slot[0],
+                                       slot[2], slot[3]};
+            visit(std::span(values, count));
           } else {
-            visit(std::array<double, 10>{frame, label.seconds,
-                                         static_cast<double>(layout.x.center(tile % grid.columns)),
-                                         static_cast<double>(layout.y.center(tile / grid.columns)), 1.0 * component,
-                                         1.0 * rank, slot[0], slot[1], slot[2], slot[3]});
+            const double values[] = {frame,
+                                     label.seconds,
+                                     static_cast<double>(layout.x.center(tile % grid.columns)),
+                                     static_cast<double>(layout.y.center(tile / grid.columns)),
+                                     1.0 * component,
+                                     1.0 * rank,
+                                     slot[0],
+                                     slot[1],
+                                     slot[2],
+                                     slot[3]};
+            visit(std::span(values, count));
           }
         }
       }

@@ -33,6 +33,7 @@ GParamSpec* make_spec(const char* name, const char* blurb, const T& initial, GPa
     return g_param_spec_enum(name, name, blurb, enum_type<T>(), static_cast<int>(initial), flags);
   if constexpr (std::is_same_v<T, bool>) return g_param_spec_boolean(name, name, blurb, initial, flags);
   if constexpr (std::is_same_v<T, int>) return g_param_spec_int(name, name, blurb, G_MININT, G_MAXINT, initial, flags);
+  if constexpr (std::is_same_v<T, guint>) return g_param_spec_uint(name, name, blurb, 0, G_MAXUINT, initial, flags);
   if constexpr (std::is_same_v<T, guint64>)
     return g_param_spec_uint64(name, name, blurb, 0, G_MAXUINT64, initial, flags);
   if constexpr (std::is_same_v<T, double>)
@@ -47,6 +48,7 @@ T from_value(const GValue* value) {
   if constexpr (std::is_enum_v<T>) return static_cast<T>(g_value_get_enum(value));
   if constexpr (std::is_same_v<T, bool>) return g_value_get_boolean(value) != FALSE;
   if constexpr (std::is_same_v<T, int>) return g_value_get_int(value);
+  if constexpr (std::is_same_v<T, guint>) return g_value_get_uint(value);
   if constexpr (std::is_same_v<T, guint64>) return g_value_get_uint64(value);
   if constexpr (std::is_same_v<T, double>) return g_value_get_double(value);
   if constexpr (std::is_same_v<T, std::string>)
@@ -59,6 +61,7 @@ void to_value(const T& member, GValue* value) {
   if constexpr (std::is_enum_v<T>) g_value_set_enum(value, static_cast<int>(member));
   if constexpr (std::is_same_v<T, bool>) g_value_set_boolean(value, member);
   if constexpr (std::is_same_v<T, int>) g_value_set_int(value, member);
+  if constexpr (std::is_same_v<T, guint>) g_value_set_uint(value, member);
   if constexpr (std::is_same_v<T, guint64>) g_value_set_uint64(value, member);
   if constexpr (std::is_same_v<T, double>) g_value_set_double(value, member);
   if constexpr (std::is_same_v<T, std::string>) g_value_set_string(value, member.c_str());

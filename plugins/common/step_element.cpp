@@ -11,12 +11,14 @@ void StepElement::configure(const GstCaps* input) {
   input_ = layout;
   forget_runs();
   resolve_wish();
-  set_output_caps(to_caps(output_layout(), input));
+  set_output_caps(output_caps(input));
 }
+
+Caps StepElement::output_caps(const GstCaps* input) { return to_caps(output_layout(), input); }
 
 void StepElement::forget_runs() {
   earlier_.reset();
-  if (input_) alone_.run = make_run({Rows{*input_}, {step()}}, nullptr, alone_.executor);
+  if (input_ && has_step()) alone_.run = make_run({Rows{*input_}, {step()}}, nullptr, alone_.executor);
 }
 
 void StepElement::stop() {
@@ -47,7 +49,7 @@ Work StepElement::work_for(GstBuffer* buffer) {
 }
 
 void StepElement::process(Buffer buffer) {
-  times_ = FrameTimes(*input_, buffer.get(), times_);
+  admit(buffer.get());
   // Controlled properties take their values frame by frame.
   const bool controlled = gst_object_has_active_control_bindings(GST_OBJECT(element())) != FALSE;
   for (std::int64_t done = 0; done < times_.count() && flowing();) {

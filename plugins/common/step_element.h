@@ -11,10 +11,20 @@ namespace spectral::gst {
 class StepElement : public ComputingBase {
  protected:
   virtual Step step() const = 0;
+  virtual bool has_step() const { return true; }
   // Takes each output buffer on its way downstream: `count` of the frames of `times`, from `index` on.
   virtual void deliver(Buffer output, const FrameTimes& times, std::int64_t index, std::int64_t count);
 
+  // The output's caps. The default describes what the step gives.
+  virtual Caps output_caps(const GstCaps* input);
+
+  const Layout& input_layout() const { return *input_; }
   const Layout& output_layout() const { return alone_.run->layout; }
+  // For an element with a process() of its own: the frames of the next buffer, and the step on all of them.
+  const FrameTimes& admit(GstBuffer* buffer) { return times_ = FrameTimes(*input_, buffer, times_); }
+  Work work_for(GstBuffer* buffer);
+  // The step on rows in memory.
+  const std::shared_ptr<const Run>& lone_run() const { return alone_.run; }
 
   void configure(const GstCaps* input) override;
   void process(Buffer buffer) override;
@@ -29,7 +39,6 @@ class StepElement : public ComputingBase {
   };
 
   void forget_runs() override;
-  Work work_for(GstBuffer* buffer);
 
   std::optional<Layout> input_;
   FrameTimes times_;

@@ -62,7 +62,7 @@ struct Work {
   std::int64_t first_frame = 0;
   std::int64_t frames = 1;
 
-  std::size_t bytes() const { return frames * run->layout.frame_bytes(); }
+  std::size_t bytes() const { return (run->layout.is_counted ? 1 : frames) * run->layout.frame_bytes(); }
 };
 
 // The most frames that one buffer of `layout` holds. Queues count its bytes even while it is deferred.

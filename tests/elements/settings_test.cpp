@@ -41,10 +41,23 @@ TEST(Defaults, AreThoseOfTheManual) {
   EXPECT_EQ(defaults_of("cudapeak"),
             where +
                 " max-peaks=1 threshold=-120 prominence=0 min-distance=0 min-frequency=-inf max-frequency=inf"
-                " interpolation=parabolic ignore-dc=true post-messages=true interval=100000000");
+                " max-lag=inf interpolation=parabolic ignore-dc=true post-messages=true interval=100000000");
   EXPECT_EQ(
       defaults_of("cudafftfilter"),
       where + " mode=band min-frequency=-inf max-frequency=inf invert=false sigma=0.01 taps=<  > taps-location=\"\"");
+  EXPECT_EQ(
+      defaults_of("cudamel"),
+      where + " bands=80 min-frequency=-inf max-frequency=inf mel-scale=slaney norm=slaney output=power floor=1e-10");
+  EXPECT_EQ(defaults_of("cudaaverage"), where + " mode=mean alpha=0.1 frames=0 interval=0");
+  EXPECT_EQ(defaults_of("cudacorrelate"), where + " reference=previous weighting=none");
+  EXPECT_EQ(
+      defaults_of("cudaspectrogram"),
+      where +
+          " view=waterfall colormap=ember min-db=-100 max-db=0 frequency-scale=linear axes=true history=10000000000");
+  EXPECT_EQ(defaults_of("cudaspectrum"), where +
+                                             " post-messages=true message-magnitude=true message-phase=false "
+                                             "interval=100000000 bands=128 threshold=-60 multi-channel=false");
+  EXPECT_EQ(defaults_of("peakoverlay"), " scale=1");
   EXPECT_EQ(defaults_of("cudaifft"), where);
   EXPECT_EQ(defaults_of("cudaoverlapadd"), where + " tail=drop");
   EXPECT_EQ(defaults_of("peakenc"), " format=csv");

@@ -58,6 +58,19 @@ TEST_P(Kernels, CompileForFrames) {
   expect_all_compile({random_frames(random, GetParam()), loop_steps(random)}, 90);
 }
 
+TEST(Answers, Compile) {
+  const Frames speech{.signal = {.rate = 16000}, .frame_size = 400};
+  expect_all_compile({speech, {Fft{}, Mel{.output = Output::log10}, Average{AverageMode::exponential}}}, 90);
+  expect_all_compile({speech, {Fft{.output = Output::db}, Pool{{{0, 3}}}}}, 75);
+  EXPECT_FALSE(cuda::compile(cuda::merge_source(FoldShape{80}).text, 90).empty());
+  const Source radio = Frames{.signal = {.channels = 4}, .frame_size = 4096, .iq = true};
+  for (const Source& source : {Source(speech), radio, Source(Tiles{.picture = gray(64, 64)})}) {
+    const Rows spectra{layout_of({source, {Fft{}}})};
+    expect_all_compile({spectra, {Correlate{.weighting = Weighting::phase}, Peaks{.max_peaks = 3}}}, 90);
+    if (!spectra.layout.iq) expect_all_compile({spectra, {Correlate{}, Average{}}}, 90);
+  }
+}
+
 class TileKernels : public ::testing::TestWithParam<int> {};
 
 INSTANTIATE_TEST_SUITE_P(, TileKernels, ::testing::Values(4, 15, 32, 64));

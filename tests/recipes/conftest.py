@@ -5,6 +5,7 @@ import io
 import os
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ class Shell:
         self.backend = backend
         self.folder = folder
         self.env = {**os.environ, "GST_SPECTRAL_BACKEND": backend}
+        self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"
 
     def run(self, *command, check=True):
         done = subprocess.run(
@@ -50,6 +52,10 @@ class Shell:
         pictures.astype(np.uint8).tofile(self.folder / "in.gray")
         height, width = pictures.shape[-2:]
         return f"filesrc location=in.gray ! rawvideoparse format=gray8 width={width} height={height}"
+
+    def picture(self, name):
+        """The lightness of a picture file, from 0 to 1."""
+        return self.array(f"filesrc location={name} ! decodebin ! videoconvert ! cudatile2d tile-width=0")[-1, 0, 0, 0]
 
     def needs(self, *elements):
         for element in elements:

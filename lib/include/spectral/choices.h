@@ -5,7 +5,19 @@ namespace spectral {
 
 // Little-endian. `s24` has three bytes a sample; `s24_32` has the low three of four.
 enum class SampleFormat { u8, s8, s16, s24, s24_32, s32, f32, f64 };
-enum class WindowKind { hann, rectangular, hamming, blackman, blackman_harris, flattop, kaiser, tukey, sine };
+// `optimal_hamming` is 0.53836 - 0.46164 cos.
+enum class WindowKind {
+  hann,
+  rectangular,
+  hamming,
+  blackman,
+  blackman_harris,
+  flattop,
+  kaiser,
+  tukey,
+  sine,
+  optimal_hamming
+};
 enum class WindowAlign { start, center };
 enum class PadMode { zero, reflect };
 enum class Tail { drop, pad };
@@ -13,9 +25,17 @@ enum class Edges { drop, zero, reflect };
 // What holds a pixel's value in memory. Little-endian unless it says otherwise; `f32` has full scale 1.
 enum class PixelWord { u8, u16, u16_big_endian, u32, f32 };
 enum class Content { frames, bins, peaks };
-enum class Output { complex, magnitude, power, db, phase };
+// What bins are of. `levels` are those of a Pool.
+enum class Domain { spectrum, mel, correlation, levels };
+// `log10` and `ln` are of power, and only mel bands have them. A real correlation counts as a magnitude.
+enum class Output { complex, magnitude, power, db, phase, log10, ln };
 enum class Scaling { none, ortho, amplitude, density };
 enum class Interpolation { parabolic, none };
 enum class FilterMode { band, wiener, gate, fir };
+enum class MelScale { slaney, htk };
+enum class MelNorm { slaney, none };
+enum class AverageMode { mean, max, exponential };
+enum class Reference { previous, pair, first, channel };
+enum class Weighting { none, phase };
 
 }  // namespace spectral

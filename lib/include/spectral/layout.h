@@ -59,6 +59,14 @@ struct Layout {
   int first_bin = 0;
   int bins = 0;
 
+  Domain domain = Domain::spectrum;
+  // Mel bands have their corners evenly spaced from `min_frequency` to `max_frequency`.
+  MelScale mel_scale = MelScale::slaney;
+  double min_frequency = 0;
+  double max_frequency = 0;
+  Weighting weighting = Weighting::none;  // Of a correlation.
+  bool is_counted = false;                // Whether each row ends in one more float, as after an Average.
+
   int max_peaks = 0;
 
   // The length of a FIR filter that the rows have been through, or 0. Such rows add up whole, with their padding.
@@ -69,7 +77,9 @@ struct Layout {
   }
   int row_width() const { return content == Content::frames ? x.fft_size : content == Content::bins ? bins : 4; }
   int row_height() const { return content == Content::peaks ? max_peaks : y.fft_size; }
-  std::int64_t row_bytes() const { return std::int64_t{row_width()} * row_height() * (is_complex() ? 8 : 4); }
+  std::int64_t row_bytes() const {
+    return std::int64_t{row_width()} * row_height() * (is_complex() ? 8 : 4) + (is_counted ? 4 : 0);
+  }
   std::int64_t rows_per_frame() const {
     std::int64_t count = 0;
     for (const Grid& grid : grids) count += grid.row_count();

@@ -34,6 +34,9 @@ struct PictureView {
 struct RowsView {
   const void* data = nullptr;
   std::int64_t frames = 0;
+  // For Correlate: the reference of the first frame. Later ones follow it, but for `first`. With `pair`, every other
+  // frame of both counts. With `channel` there is none.
+  const void* reference = nullptr;
 };
 
 // The view that goes with the recipe's source.
@@ -55,9 +58,9 @@ class SPECTRAL_API Plan {
   // Takes on `recipe` if it differs in run-time values alone. Otherwise returns false and changes nothing.
   bool update(const Recipe& recipe);
 
-  // Writes layout().frame_bytes() for each frame. On a GPU all pointers are device pointers, the input is aligned
-  // to its elements and the output to 16 bytes, and the work is only queued on the CUstream `stream`.
-  // Nothing is allocated, but by the cuFFT route for its first run of over 64 MiB.
+  // Writes layout().frame_bytes() for each frame, or once after an Average. On a GPU all pointers are device pointers,
+  // the input is aligned to its elements and the output to 16 bytes, and the work is only queued on the CUstream
+  // `stream`. Nothing is allocated, but by the cuFFT route for its first run of over 64 MiB.
   void run(const Input& input, void* output, void* stream = nullptr);
 
  private:

@@ -104,6 +104,7 @@ struct Peaks {
   double max_frequency = std::numeric_limits<double>::infinity();
   Interpolation interpolation = Interpolation::parabolic;
   bool ignore_dc = true;
+  double max_lag = std::numeric_limits<double>::infinity();
 };
 
 // Complex bins to complex bins. All but `mode` and the taps can change without a new plan.
@@ -119,8 +120,41 @@ struct Filter {
 // Complex bins back to the frames that they came from. Bins that were cut off count as zeros.
 struct Ifft {};
 
+// Spectra to mel bands of their power.
+struct Mel {
+  int bands = 80;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+  MelScale scale = MelScale::slaney;
+  MelNorm norm = MelNorm::slaney;
+  Output output = Output::power;
+  double floor = 1e-10;
+};
+
+// 1-D bins to the highest level in each of some ranges of them, in dB: in dBFS for spectra without a scaling.
+struct Pool {
+  struct Range {
+    int first = 0;
+    int count = 1;
+  };
+  std::vector<Range> ranges;
+};
+
+// Complex spectra in memory to their correlations with reference spectra. It is the first step on Rows.
+struct Correlate {
+  Reference reference = Reference::previous;
+  Weighting weighting = Weighting::none;
+};
+
+// All the frames of a run to one, as the last step. Each row has the sum or the maximum of the finite rows, or their
+// exponential average from a start at zero, and then their count. Spectra and mel bands are taken as power.
+struct Average {
+  AverageMode mode = AverageMode::mean;
+  double alpha = 0.1;
+};
+
 using Source = std::variant<Frames, Tiles, Rows>;
-using Step = std::variant<Fft, Peaks, Filter, Ifft>;
+using Step = std::variant<Fft, Peaks, Filter, Ifft, Mel, Pool, Correlate, Average>;
 
 struct Recipe {
   Source source;

@@ -91,6 +91,17 @@ constexpr auto bin_of() {
   }
 }
 
+// Decibels in one step of a logarithmic unit.
+constexpr float db_per_unit(Output unit) { return unit == Output::log10 ? 10 : unit == Output::ln ? 4.342944819F : 1; }
+
+// The power of a bin in a real unit.
+SPECTRAL_INLINE float unit_to_power(Output unit, float value) {
+  if (unit == Output::power) return value;
+  return unit == Output::magnitude ? value * value : exp2f(value * (db_per_unit(unit) / kDbPerOctave));
+}
+
+SPECTRAL_INLINE float unit_to_power(Output /*unit*/, Complex<float> bin) { return bin.re * bin.re + bin.im * bin.im; }
+
 // A scaled bin in a real unit. What is not finite stays so.
 SPECTRAL_INLINE float in_unit(Output output, float re, float im, float min_db) {
   const float power = re * re + im * im;

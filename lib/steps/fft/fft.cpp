@@ -43,12 +43,13 @@ void check_band(double min_frequency, double max_frequency) {
 }
 
 void require_complex_spectra(const char* step, const Layout& input) {
-  require(input.content == Content::bins && input.output == Output::complex, step,
-          " takes complex spectra: put it after cudafft with output=complex");
+  require(input.content == Content::bins && input.domain == Domain::spectrum && input.output == Output::complex, step,
+          " takes complex spectra: put it after cudafft, and set output=complex there");
 }
 
 Layout step_layout(const Fft& fft, const Layout& input) {
   require(input.content == Content::frames, "an FFT takes frames or tiles, not bins or peaks");
+  require(fft.output <= Output::phase, "only mel bands have the output log10 or ln");
   require(std::isfinite(fft.min_db), "min-db=", fft.min_db, " is not finite");
   check_band(fft.min_frequency, fft.max_frequency);
   require(input.dimensions == 1 || (std::isinf(fft.min_frequency) && std::isinf(fft.max_frequency)),

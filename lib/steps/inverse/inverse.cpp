@@ -25,6 +25,8 @@ UnfoldStage first_unfolding(const Layout& input) {
            static_cast<float>(1 / (points * bins.values.self_conjugate_gain))}};
 }
 
+UnfoldStage cross_unfolding(const Layout& input) { return {first_unfolding(input).shape}; }
+
 UnfoldStage last_unfolding(const Layout& input, bool centered) {
   const TransformShape transform = transform_stage(input).shape;
   return {{{.transform = transform, .width = spectrum_width(transform)}, input.dimensions, 1, centered}};

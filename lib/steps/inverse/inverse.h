@@ -21,6 +21,8 @@ Layout step_layout(const Ifft& ifft, const Layout& input);
 
 // What comes before the transform, and after it.
 UnfoldStage first_unfolding(const Layout& input);
+// Of cross spectra, which are scaled already.
+UnfoldStage cross_unfolding(const Layout& input);
 UnfoldStage last_unfolding(const Layout& input, bool centered);
 
 }  // namespace spectral

@@ -225,7 +225,8 @@ const Mergers& mergers() {
       },
       [](const ProgramSource& source, NoGpu) -> std::unique_ptr<Merger<MeanArgs>> {
         return std::make_unique<Means>(source);
-      }};
+      },
+      make_joiner};
   return kAll;
 }
 

@@ -8,6 +8,7 @@ namespace spectral::cuda {
 // A launch's rows are its blocks.
 KernelSource merge_source(const SignalMergeShape& shape);
 KernelSource merge_source(const PictureMergeShape& shape);
+KernelSource merge_source(const FoldShape& shape);
 
 const Mergers& mergers();
 

@@ -12,6 +12,10 @@ int blocks(const PictureMergeShape& shape, const PictureMergeArgs& args) {
   return args.height * divide_up(args.line_bytes, merged_bytes(shape));
 }
 
+int blocks(const FoldShape& shape, const JoinArgs& args) {
+  return args.channels * divide_up(shape.length + 1, kJoinSide);
+}
+
 template <class Shape, class Args>
 class GpuMerger final : public Merger<Args> {
  public:
@@ -58,7 +62,8 @@ std::unique_ptr<Merger<Args>> make(const From& from, const std::shared_ptr<Gpu>&
 
 const Mergers& mergers() {
   static constexpr Mergers kAll{make<GpuMerger<SignalMergeShape, SignalMergeArgs>>,
-                                make<GpuMerger<PictureMergeShape, PictureMergeArgs>>, make<Means>};
+                                make<GpuMerger<PictureMergeShape, PictureMergeArgs>>, make<Means>,
+                                make<GpuMerger<FoldShape, JoinArgs>>};
   return kAll;
 }
 

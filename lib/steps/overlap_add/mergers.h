@@ -1,4 +1,5 @@
-// What each back end does for an overlap-add. All pointers are its own.
+// What each back end does where many rows make one result: in an overlap-add, and in an average.
+// All pointers are its own.
 #pragma once
 
 #include <spectral/gpu.h>
@@ -30,6 +31,7 @@ struct Mergers {
   std::unique_ptr<Merger<SignalMergeArgs>> (*signal)(const SignalMergeShape& shape, const std::shared_ptr<Gpu>& gpu);
   std::unique_ptr<Merger<PictureMergeArgs>> (*picture)(const PictureMergeShape& shape, const std::shared_ptr<Gpu>& gpu);
   std::unique_ptr<Merger<MeanArgs>> (*means)(const ProgramSource& source, const std::shared_ptr<Gpu>& gpu);
+  std::unique_ptr<Merger<JoinArgs>> (*joiner)(const FoldShape& shape, const std::shared_ptr<Gpu>& gpu);
 };
 
 // The CPU's if `gpu` is null.
@@ -37,7 +39,8 @@ const Mergers& mergers(const std::shared_ptr<Gpu>& gpu);
 
 namespace cpu {
 const Mergers& mergers();
-}
+std::unique_ptr<Merger<JoinArgs>> make_joiner(const FoldShape& shape, const std::shared_ptr<Gpu>& gpu);
+}  // namespace cpu
 
 // Values on `gpu`, or on the host if that is null.
 template <class T>

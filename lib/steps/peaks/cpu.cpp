@@ -138,19 +138,14 @@ class PeakKernel final : public Kernel {
  private:
   void compute_powers(const BinShape& shape, const PeakValues& values, const float* bins) const {
     float* const to = powers_.get();
-    if (shape.output == Output::complex) {
-      map_vectors<2, 1>(bins, to, bins_, [](const float* from, float* power) HWY_ATTR {
-        const Complex<Real> value = load_interleaved(from);
-        store(mul_add(value.re, value.re, value.im * value.im), power);
-      });
-    } else if (shape.output == Output::db) {
+    if (shape.output == Output::db) {
       map_vectors<1, 1>(bins, to, bins_, [](const float* from, float* power) HWY_ATTR {
         const Real db = load(from);
         const Real finite = hn::Exp(Tag{}, hn::Min(hn::Max(db, splat(-450)), splat(385)) * splat(0.2302585093F));
         store(hn::IfThenElse(db <= splat(385), finite, splat(not_a_number())), power);
       });
     } else {
-      for (int at = 0; at < bins_; ++at) to[at] = shape.output == Output::power ? bins[at] : bins[at] * bins[at];
+      to_powers(shape.output, bins, to, bins_);
     }
     if (!shape.one_sided) return;
     int done = -1;

@@ -25,6 +25,15 @@ float saturated(double value, double lowest = -std::numeric_limits<float>::max()
 
 Layout step_layout(const Peaks& peaks, const Layout& input) {
   require(input.content == Content::bins, "a peak search takes bins: put an FFT before it");
+  require(input.domain == Domain::spectrum || input.domain == Domain::correlation,
+          "mel bands have no peaks with a frequency: put cudapeak before cudamel, behind a tee");
+  require(peaks.max_lag >= 0, "max-lag=", peaks.max_lag, " is negative: use 0 or more");
+  require(input.domain == Domain::correlation || std::isinf(peaks.max_lag), "max-lag=", peaks.max_lag,
+          " applies to correlations only: use max-frequency");
+  require(input.domain == Domain::spectrum ||
+              (peaks.prominence == 0 && std::isinf(peaks.min_frequency) && std::isinf(peaks.max_frequency)),
+          "prominence, min-frequency and max-frequency apply to spectra only: use threshold and max-lag, or set the "
+          "band on cudafft");
   require(input.output != Output::phase,
           "the input has output=phase, which has no peaks: set output to complex, magnitude, power or db on cudafft");
   require(peaks.max_peaks >= 1 && peaks.max_peaks <= kMaxPeaks, "max-peaks=", peaks.max_peaks,

@@ -42,12 +42,6 @@ constexpr unsigned kRiseSlack = 1U << 20;
 // No two neighbours are both peaks.
 constexpr int most_peaks(const PeakShape& shape) { return lesser(shape.max_peaks, row_bins(shape.bins) / 2 + 1); }
 
-// The power of a bin in a real unit, before any self-conjugate bin is put right.
-SPECTRAL_INLINE float unit_to_power(Output unit, float value) {
-  if (unit == Output::db) return exp2f(value * (1 / kDbPerOctave));
-  return unit == Output::magnitude ? value * value : value;
-}
-
 // The factor that makes a self-conjugate bin comparable with its neighbours. One at the dB floor is left as flat
 // as they are.
 SPECTRAL_INLINE float self_conjugate_factor(Output unit, float value, const PeakValues& values) {

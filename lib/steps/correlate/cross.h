@@ -1,0 +1,77 @@
+// The cross spectrum of two rows, on the CPU and the GPU alike.
+#pragma once
+
+#include "steps/fft/bins.h"
+
+namespace spectral {
+
+struct CrossShape {
+  BinShape bins;
+  int dimensions = 1;
+  int together = 1;  // The input's rows in a frame, or for `channel` in a frame or tile.
+  Reference reference = Reference::previous;
+  Weighting weighting = Weighting::none;
+
+  bool operator==(const CrossShape&) const = default;
+};
+
+struct CrossArgs {
+  const Complex<float>* data = nullptr;
+  const Complex<float>* reference = nullptr;
+  float self_conjugate_power = 1;  // Undoes the scaling that those bins alone have.
+};
+
+// The two spectra of a row of the result.
+struct CrossPair {
+  const Complex<float>* own;
+  const Complex<float>* reference;
+};
+
+SPECTRAL_INLINE CrossPair cross_pair(const CrossShape& shape, const CrossArgs& args, unsigned row) {
+  const bool by_channel = shape.reference == Reference::channel;
+  const unsigned each = shape.together - (by_channel ? 1 : 0);
+  const Int64 group = Int64{row / each} * shape.together * (shape.reference == Reference::pair ? 2 : 1);
+  const Int64 bins = row_bins(shape.bins);
+  if (by_channel) return {args.data + (group + 1 + row % each) * bins, args.data + group * bins};
+  return {args.data + (group + row % each) * bins,
+          args.reference + ((shape.reference == Reference::first ? 0 : group) + row % each) * bins};
+}
+
+// One bin's product, and its shares of the energy of each whole spectrum.
+struct CrossBin {
+  Complex<float> product;
+  float own;
+  float reference;
+};
+
+SPECTRAL_INLINE CrossBin cross_bin(const CrossShape& shape, const CrossArgs& args, const CrossPair& pair, int position,
+                                   int column) {
+  const Complex<float> a = pair.own[position];
+  const Complex<float> b = pair.reference[position];
+  const TransformShape& transform = shape.bins.transform;
+  const float gain = shape.bins.one_sided && is_self_conjugate(shape.bins, position) ? args.self_conjugate_power : 1;
+  column += shape.bins.first;
+  const float sides = transform.iq || (column == 0) | (2 * column == transform.width) ? gain : 2;
+  return {{gain * (a.re * b.re + a.im * b.im), gain * (a.im * b.re - a.re * b.im)},
+          sides * (a.re * a.re + a.im * a.im),
+          sides * (b.re * b.re + b.im * b.im)};
+}
+
+// What makes the correlation of equal rows 1. It is 0 if either is empty, and NaN if either is not finite.
+SPECTRAL_INLINE float cross_scale(float own, float reference) {
+  const float norm = sqrtf(own) * sqrtf(reference);
+  return (norm > 1e-37F ? 1 / norm : 0) + norm * 0;
+}
+
+// Scaled for an inverse transform that divides by nothing. A bin that holds no more than rounding errors is empty.
+SPECTRAL_INLINE Complex<float> weigh_cross(const CrossShape& shape, Complex<float> product, float scale) {
+  const Complex<float> bin{product.re * scale, product.im * scale};
+  if (shape.weighting == Weighting::none) return bin;
+  const float power = bin.re * bin.re + bin.im * bin.im;
+  const float gain =
+      power > 1e-28F ? 1 / (sqrtf(power) * static_cast<float>(shape.bins.transform.width * shape.bins.transform.height))
+                     : 0;
+  return {bin.re * gain, bin.im * gain};
+}
+
+}  // namespace spectral

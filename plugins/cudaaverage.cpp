@@ -1,0 +1,116 @@
+#include "common/executor.h"
+#include "common/layout_caps.h"
+#include "common/memory.h"
+#include "common/registration.h"
+#include "common/step_element.h"
+#include "common/totals.h"
+#include "elements.h"
+
+namespace spectral::gst {
+
+SPECTRAL_CHOICES(AverageMode, "mean", "max", "exponential");
+
+namespace {
+
+struct AverageSettings : Average, Wish {
+  int frames = 0;
+  GstClockTime interval = 0;
+};
+
+class AverageElement final : public Computing<AverageSettings, StepElement> {
+ public:
+  static Description description() {
+    return {"cudaaverage", "Averager", "Filter/Analyzer", "Averages the power of spectra, or correlations, over time",
+            kBinsCaps,     kBinsCaps};
+  }
+
+  static void list(Properties<Settings>& properties) {
+    list_wish(properties);
+    properties.add("mode", "The kind of average", &Average::mode);
+    properties.add("alpha", "The weight of each new frame in an exponential average", &Average::alpha);
+    properties.add("frames", "Frames for each output; with interval also 0, there is one at the end",
+                   &Settings::frames);
+    properties.add("interval", "Nanoseconds for each output", &Settings::interval);
+  }
+
+ private:
+  struct State {
+    Layout output;
+    Average average;
+    Totals totals;
+    GstClockTimeDiff anchor;     // Intervals count from here.
+    GstClockTimeDiff start = 0;  // Of the frames that the next output has so far.
+    GstClockTimeDiff end = 0;
+    std::int64_t frames = 0;
+    std::int64_t outputs = 0;
+  };
+
+  Step step() const override { return Average(settings()); }
+
+  static Layout averaged(Layout layout) {
+    if (layout.domain == Domain::spectrum && layout.output == Output::complex) layout.output = Output::power;
+    return layout;
+  }
+
+  Caps output_caps(const GstCaps* input) override { return to_caps(averaged(input_layout()), input); }
+
+  void configure(const GstCaps* input) override {
+    require(settings().frames >= 0, "frames=", settings().frames, " is negative: use 1 or more, or 0");
+    require(settings().frames == 0 || settings().interval == 0, "frames=", settings().frames,
+            " and interval=", settings().interval, " are both set: keep one");
+    if (state_ && (state_->output != averaged(to_layout(input)) || state_->average.mode != settings().mode ||
+                   state_->average.alpha != settings().alpha))
+      break_stream();
+    StepElement::configure(input);
+  }
+
+  // Whether a frame at `time` belongs to the output that has begun with `frames` frames.
+  bool belongs(GstClockTimeDiff time, std::int64_t frames) const {
+    const auto period = [&](GstClockTimeDiff at) {
+      return static_cast<GstClockTime>(std::max<GstClockTimeDiff>(at - state_->anchor, 0)) / settings().interval;
+    };
+    return settings().interval > 0 ? period(time) == period(state_->start)
+                                   : settings().frames == 0 || frames < settings().frames;
+  }
+
+  void process(Buffer buffer) override {
+    const FrameTimes& times = admit(buffer.get());
+    if (!state_)
+      state_.emplace(State{averaged(input_layout()), settings(), {output_layout(), settings()}, times.origin()});
+    State& state = *state_;
+    const Work whole = work_for(buffer.get());
+    for (std::int64_t done = 0; done < times.count() && flowing();) {
+      if (!belongs(times.time(done), state.frames)) drain();
+      if (state.frames == 0) state.start = times.time(done);
+      std::int64_t count = 1;
+      while (done + count < times.count() && !state.totals.is_starting() &&
+             belongs(times.time(done + count), state.frames + count))
+        ++count;
+      const Block result = whole.run->executor->execute({whole.run, whole.material, whole.first_frame + done, count});
+      state.totals.add(reinterpret_cast<const float*>(result.data.get()));
+      state.frames += count;
+      state.end = times.time(done += count);
+      if (!belongs(state.end, state.frames)) drain();
+    }
+  }
+
+  void drain() override {
+    if (!state_ || std::exchange(state_->frames, 0) == 0) return;
+    Buffer output = make_buffer(state_->totals.take(state_->output), state_->output.frame_bytes());
+    GST_BUFFER_PTS(output.get()) = std::max<GstClockTimeDiff>(state_->start, 0);
+    GST_BUFFER_DURATION(output.get()) =
+        std::max<GstClockTimeDiff>(state_->end - std::max<GstClockTimeDiff>(state_->start, 0), 0);
+    GST_BUFFER_OFFSET(output.get()) = state_->outputs++;
+    push(std::move(output));
+  }
+
+  void reset() override { state_.reset(); }
+
+  std::optional<State> state_;
+};
+
+}  // namespace
+
+bool register_average(GstPlugin* plugin) { return register_element<AverageElement>(plugin); }
+
+}  // namespace spectral::gst

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+
+def draw(shell, line, width, height):
+    """The green of each picture, from 0 to 255."""
+    shell.launch(f"{line} ! video/x-raw,width={width},height={height} ! filesink location=out.raw")
+    return np.fromfile(shell.folder / "out.raw", np.uint8).reshape(-1, height, width, 4)[..., 1]
+
+
+def tone(shell, share, length=80000):
+    return shell.wav(np.float32(np.sin(2 * np.pi * share * np.arange(length))), 8000)
+
+
+@pytest.mark.parametrize("bin_number", [1001, 1017, 1040])
+def test_a_narrow_tone_is_never_lost_between_pixels(shell, bin_number):
+    job = "cudaframer frame-size=8192 center=false ! cudafft ! cudaspectrogram view=whole axes=false colormap=gray"
+    (picture,) = draw(shell, f"{tone(shell, bin_number / 8192)} ! {job}", 50, 64)
+    assert (picture[63 - bin_number * 64 // 4096] > 240).all()
+    assert (picture[:40] < 10).all()
+
+
+def test_the_whole_runs_left_to_right_and_keeps_a_click(shell):
+    samples = np.zeros((400_000, 2), np.float32)
+    samples[301_000, 1] = 1
+    job = "cudaframer frame-size=16 ! cudafft ! cudaspectrogram view=whole axes=false colormap=gray"
+    (picture,) = draw(shell, f"{shell.wav(samples, 8000)} ! {job}", 100, 41)
+    assert set(np.nonzero(picture[21:] > 100)[1]) == {75}
+    assert picture[:20].max() < 10
+
+
+@pytest.mark.parametrize("view", ["waterfall", "bars"])
+def test_live_views_follow_the_frame_rate_and_a_log_scale(shell, view):
+    job = f"cudaframer ! cudafft ! cudaspectrogram view={view} axes=false colormap=gray frequency-scale=log"
+    line = f"{tone(shell, 0.05, 16000)} ! {job} ! video/x-raw,framerate=10/1 ! identity"
+    pictures = draw(shell, line, 300, 100)
+    assert len(pictures) == 21
+    assert pictures[10, 1:8].sum(axis=0).argmax() == pytest.approx(200, abs=1)
+
+
+def test_a_mosaic_has_each_tiles_spectrum_in_its_place(shell):
+    picture = np.zeros((16, 32))
+    picture[:, 16:] = 128 + 127 * np.cos(2 * np.pi * np.arange(16) / 4)
+    job = "cudatile2d tile-width=16 remove-mean=true ! cudafft ! cudaspectrogram axes=false colormap=gray min-db=-20"
+    (mosaic,) = draw(shell, f"{shell.gray(picture)} ! {job}", 32, 16)
+    assert np.argwhere(mosaic > 50).tolist() == [[8, 20], [8, 28]]
+
+
+def test_arrows_point_the_way_that_the_picture_moves(shell, rng):
+    first = rng.integers(0, 60, (64, 64))
+    source = shell.gray(np.stack([first, np.roll(first, (-4, 0), (0, 1))]))
+    (picture,) = draw(
+        shell, f"{source} ! cudatile2d tile-width=0 ! cudafft ! cudacorrelate ! cudapeak ! peakoverlay scale=5", 64, 64
+    )
+    lines, columns = np.nonzero(picture > 150)
+    assert [lines.min(), lines.max(), np.mean(columns)] == pytest.approx([12, 32, 31.5], abs=2)
+    assert np.array_equal(picture[40:], np.roll(first, -4, 0)[40:])
+
+
+def test_the_picture_recipes_write_pictures(shell, data):
+    shell.recipe("spectrogram", data / "jfk.wav", "speech.png")
+    shell.recipe("spectrogram")
+    shell.recipe("motion", "", "motion.png")
+    for name, shape in [("speech", (500, 1200)), ("spectrogram", (500, 1200)), ("motion", (240, 320))]:
+        picture = shell.picture(f"{name}.png")
+        assert picture.shape == shape
+        assert picture.std() > 0.1
