@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What the recipes share. Each takes an INPUT: a file, `live` for the microphone or camera, or nothing for a test source.
 
+# So that decodebin also opens BMP and TIFF.
+export GST_PLUGIN_FEATURE_RANK=gdkpixbufdec:marginal${GST_PLUGIN_FEATURE_RANK:+,$GST_PLUGIN_FEATURE_RANK}
+
 # Sets `input` to the start of a pipeline. Usage: open_input audio|video INPUT TEST_SOURCE...
 # shellcheck disable=SC2034
 open_input() {

@@ -82,7 +82,8 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
     gst_structure_fixate_field_nearest_int(fields, "width", 960);
     gst_structure_fixate_field_nearest_int(fields, "height", 540);
     gst_structure_fixate_field_nearest_fraction(fields, "framerate", numerator, denominator);
-    gst_structure_fixate_field_nearest_fraction(fields, "pixel-aspect-ratio", 1, 1);
+    if (gst_structure_has_field(fields, "pixel-aspect-ratio") != FALSE)
+      gst_structure_fixate_field_nearest_fraction(fields, "pixel-aspect-ratio", 1, 1);
     return Caps(gst_caps_fixate(caps.release()));
   }
 

@@ -88,7 +88,7 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
           *layout_, reinterpret_cast<const float*>(bytes.get() + frame * layout_->frame_bytes()),
           [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(out, values); });
     }
-    Buffer output(gst_buffer_new_memdup(out.data(), out.size()));
+    Buffer output(out.empty() ? gst_buffer_new() : gst_buffer_new_memdup(out.data(), out.size()));
     times_.stamp(output.get(), 0, times_.count());
     // An empty buffer too, so that a sink prerolls and keeps time through silence.
     push(std::move(output));

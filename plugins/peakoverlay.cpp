@@ -94,10 +94,10 @@ class Overlay final : public With<OverlaySettings> {
           const double wider = 1.0 * info_.width / component.width;
           const double taller = 1.0 * info_.height / component.height;
           const bool is_motion = layout_.domain == Domain::correlation;
-          trace(cairo, {peak[2] * wider, peak[3] * taller},
+          trace(cairo, {peak[2] * wider + 0.5, peak[3] * taller + 0.5},
                 {peak[6] * (is_motion ? wider : taller), peak[7] * (is_motion ? taller : wider)}, room);
         });
-    const double width = std::clamp(room / 14, 1.0, 3.0);
+    const double width = std::clamp(room / 14, 1.4, 3.0);
     cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
     canvas.set_colour(0, 0.7);
     cairo_set_line_width(cairo, width + 2);
@@ -127,7 +127,7 @@ class Overlay final : public With<OverlaySettings> {
   }
 
   void observe_query(GstQuery* query) override {
-    if (is_origin_query(query)) want_origin(query, Caps(gst_caps_new_empty_simple("video/x-raw")).get());
+    if (is_origin_query(query)) want_origin(query, Caps(gst_caps_new_any()).get());
   }
 
   void rewind() override { origin_.reset(); }

@@ -52,7 +52,7 @@ void Canvas::bottom_axis(const Box& box, const Scale& scale) const {
 }
 
 void Canvas::side_axis(const Box& box, const Scale& scale, bool on_right) const {
-  for (const Scale::Tick& tick : scale.ticks(1.8 * em_ / box.height)) {
+  for (const Scale::Tick& tick : scale.ticks((box.height > 12 * em_ ? 2.2 : 1.6) * em_ / box.height)) {
     const auto y = box.y + static_cast<int>(std::lround((1 - tick.share) * (box.height - 1)));
     fill({on_right ? box.x + box.width : box.x - em_ / 3, y, em_ / 3, 1}, kInk);
     label(tick.label, on_right ? box.x + box.width + 0.6 * em_ : box.x - 0.6 * em_, y, on_right ? 0 : 1);

@@ -175,6 +175,26 @@ double CufftPeer::time_loop(void* output) const {
   });
 }
 
+double CufftPeer::time_welch(void* sums) const {
+  const Cut& cut = workload_.cut;
+  return microseconds([&] {
+    check(cudaMemsetAsync(sums, 0, std::size_t{4} * cut.bins()));
+    run_staged();
+    launch("mean_power", std::int64_t{(cut.rows + 63) / 64} * cut.bins(), {spectra(), sums});
+  });
+}
+
+double CufftPeer::time_correlation(void* reference, void* products, void* positions) const {
+  const FftPlan inverse = make_plan(false, true);
+  const std::int64_t rows = workload_.cut.rows;
+  return microseconds([&] {
+    run_staged();
+    launch("cross", rows * workload_.cut.bins(), {spectra(), reference, products});
+    check_status(cufftXtExec(*inverse, products, staged_.get(), CUFFT_INVERSE), "cuFFT");
+    launch("highest_value", 32 * rows, {staged_.get(), positions});
+  });
+}
+
 double CufftPeer::time_floor() const {
   return microseconds([&] { check(cudaMemsetAsync(spectra(), 1, spectra_bytes())); });
 }

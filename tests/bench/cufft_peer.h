@@ -35,6 +35,10 @@ class CufftPeer {
   double time_floor() const;
   // Copy, R2C, multiply, C2R and overlap-add, into `output`, which is left to the caller to check.
   double time_loop(void* output) const;
+  // Likewise: copy, R2C and the sums of each bin's power.
+  double time_welch(void* sums) const;
+  // Likewise: copy, R2C, the product with `reference` into `products`, C2R, and the position of each row's maximum.
+  double time_correlation(void* reference, void* products, void* positions) const;
 
   static RowReader reader(const void* result);
 

@@ -31,7 +31,8 @@ void run(Names workloads) {
       {"cpu", cpu_section},         {"spectrum", spectrum_section}, {"denoise", denoise_section},
 #ifdef SPECTRAL_BENCH_GPU
       {"gpu", gpu_section},         {"channels", channels_section}, {"loops", loops_section},
-      {"streams", streams_section}, {"auto", auto_section},         {"sweep", sweep_section},
+      {"answers", answers_section}, {"streams", streams_section},   {"auto", auto_section},
+      {"sweep", sweep_section},
 #endif
   };
   std::vector<Section> chosen;

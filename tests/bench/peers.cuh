@@ -92,6 +92,38 @@ extern "C" __global__ void overlap_add(const float* rows, const float* window, v
   if (weights > 0 && !kBytes) static_cast<float*>(output)[at] = sum / weights;
 }
 
+// A thread sums one bin of 64 rows.
+extern "C" __global__ void mean_power(const float2* spectra, float* means) {
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  float sum = 0;
+#pragma unroll 8
+  for (unsigned row = thread / kBins * 64; row < min(kRows, thread / kBins * 64 + 64); ++row) {
+    const float2 bin = spectra[size_t{row} * kBins + thread % kBins];
+    sum += bin.x * bin.x + bin.y * bin.y;
+  }
+  atomicAdd(means + thread % kBins, sum);
+}
+
+extern "C" __global__ void cross(const float2* spectra, const float2* reference, float2* products) {
+  const unsigned at = blockIdx.x * blockDim.x + threadIdx.x;
+  if (at >= kRows * kBins) return;
+  const float2 a = spectra[at];
+  const float2 b = reference[at];
+  products[at] = {a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y};
+}
+
+// A warp a row, of values that are not negative.
+extern "C" __global__ void highest_value(const float* rows, float* positions) {
+  const unsigned row = (blockIdx.x * blockDim.x + threadIdx.x) / 32;
+  if (row >= kRows) return;
+  unsigned long long best = 0;
+#pragma unroll 8
+  for (unsigned at = threadIdx.x % 32; at < kFloats; at += 32)
+    best = max(best, static_cast<unsigned long long>(__float_as_uint(rows[size_t{row} * kFloats + at])) << 32 | at);
+  for (int distance = 1; distance < 32; distance *= 2) best = max(best, __shfl_xor_sync(~0U, best, distance));
+  if (threadIdx.x % 32 == 0) positions[row] = static_cast<unsigned>(best);
+}
+
 // Displaces the cache's contents with clean lines. The zeros never add up to anything.
 extern "C" __global__ void read_zeros(uint4* zeros) {
   if (zeros[blockIdx.x * blockDim.x + threadIdx.x].x != 0) zeros->y = 1;

@@ -13,6 +13,7 @@ void cpu_section(const Names& workloads);
 void spectrum_section(const Names& workloads);
 void denoise_section(const Names& workloads);
 void loops_section(const Names& workloads);
+void answers_section(const Names& workloads);
 void gpu_section(const Names& workloads);
 void channels_section(const Names& workloads);
 void streams_section(const Names& workloads);

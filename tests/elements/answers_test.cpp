@@ -31,7 +31,7 @@ TEST_P(RandomAnswers, AveragesFollowTheirFormulasAndSkipBadRows) {
       text(launch(frames), " ! ", launch(fft), one_in(random_, 3) ? " ! gdppay ! gdpdepay" : "",
            " ! cudaaverage alpha=0.25 frames=", each, " mode=", std::array{"mean", "max", "exponential"}.at(mode)),
       caps_of(frames.signal));
-  chain.push_all(encode(frames, signal), between(random_, 1000, 400000));
+  chain.push_all(encode(frames, signal), between(random_, 10, 1000) * frames.fft_size);
   const std::vector<Row> powers = reference_bins(reference_dft(reference_frames(frames, signal)),
                                                  {.output = Output::power, .scaling = fft.scaling});
   const std::size_t channels = layout_of({frames, {}}).rows_per_frame();

@@ -71,7 +71,7 @@ TEST_P(RandomLoop, AudioComesBackInAnyBuffers) {
     return chain.finish_bytes();
   };
   const Bytes output = run(-1);
-  EXPECT_TRUE(run(between(random_, 100, 5000)) == output);
+  EXPECT_TRUE(run(1 + input.size() / between(random_, 2, 40)) == output);
   if (frames.signal.format <= SampleFormat::s16) {
     EXPECT_TRUE(output == input);
   } else {

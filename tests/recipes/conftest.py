@@ -24,7 +24,7 @@ class Shell:
 
     def run(self, *command, check=True):
         done = subprocess.run(
-            [str(word) for word in command], env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=300
+            [str(word) for word in command], env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=120
         )
         assert not check or done.returncode == 0, done.stderr
         return done

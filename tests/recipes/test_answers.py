@@ -62,9 +62,18 @@ def test_a_fraction_of_a_sample_is_found(shell, rng, delay):
     assert shell.table(shell.recipe("delay", "in.wav").stdout)["delay"] * 16000 == pytest.approx([delay] * 3, abs=0.05)
 
 
-def test_the_dtmf_file_dials_1_and_2(shell, data):
-    lines = shell.recipe("dtmf", data / "stereo_dtmf_tones.wav").stdout.split()
-    assert [line.split(",")[1:] for line in lines[1:]] == [["0", "1"], ["1", "2"]]
+def test_the_dtmf_files_digits_are_decoded(shell, data):
+    rate, samples = wavfile.read(data / "stereo_dtmf_tones.wav")
+    expected = {0: "", 1: ""}
+    for second in range(len(samples) // rate):
+        for channel, levels in enumerate(abs(np.fft.rfft(samples[second * rate :][:rate].T))):
+            row, column = levels[[697, 770, 852, 941]].argmax(), levels[[1209, 1336, 1477, 1633]].argmax()
+            key = "123A456B789C*0#D"[4 * row + column]
+            if levels.max() > 1e7 and not expected[channel].endswith(key):
+                expected[channel] += key
+    lines = [line.split(",") for line in shell.recipe("dtmf", data / "stereo_dtmf_tones.wav").stdout.split()[1:]]
+    assert {own: "".join(key for _, channel, key in lines if int(channel) == own) for own in (0, 1)} == expected
+    assert [expected[0][0], expected[1][0]] == ["1", "2"]
 
 
 def test_the_tuner_is_not_misled_by_a_harmonic(shell):

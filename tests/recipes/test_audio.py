@@ -41,6 +41,10 @@ def test_an_iq_file_has_three_carriers(shell, data):
     assert sorted(peaks["frequency"][peaks["frame"] == 8]) == pytest.approx([432.76e6, 433.04e6, 433.24e6], abs=5e3)
 
 
+def test_silence_gives_a_header_alone(shell):
+    assert len(shell.peaks("audiotestsrc wave=silence num-buffers=9 ! cudaframer ! cudafft ! cudapeak")["time"]) == 0
+
+
 def test_the_generated_sound_is_440_hz(shell):
     assert np.median(shell.table(shell.recipe("peaks").stdout)["frequency"]) == pytest.approx(440, abs=0.1)
 

@@ -65,12 +65,11 @@ SPECTRAL_INLINE float cross_scale(float own, float reference) {
 
 // Scaled for an inverse transform that divides by nothing. A bin that holds no more than rounding errors is empty.
 SPECTRAL_INLINE Complex<float> weigh_cross(const CrossShape& shape, Complex<float> product, float scale) {
-  const Complex<float> bin{product.re * scale, product.im * scale};
-  if (shape.weighting == Weighting::none) return bin;
+  if (shape.weighting == Weighting::none) return {product.re * scale, product.im * scale};
+  const auto points = static_cast<float>(shape.bins.transform.width * shape.bins.transform.height);
+  const Complex<float> bin{product.re * scale * points, product.im * scale * points};
   const float power = bin.re * bin.re + bin.im * bin.im;
-  const float gain =
-      power > 1e-28F ? 1 / (sqrtf(power) * static_cast<float>(shape.bins.transform.width * shape.bins.transform.height))
-                     : 0;
+  const float gain = power > 1e-26F ? 1 / (sqrtf(power) * points) : 0;
   return {bin.re * gain, bin.im * gain};
 }
 
