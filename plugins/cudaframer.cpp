@@ -23,20 +23,6 @@ struct FramerSettings : Frames, Wish {
   std::string channel_list = "all";
 };
 
-Frames frames_for(const FramerSettings& settings, const Signal& signal) {
-  Frames frames = settings;
-  frames.signal = signal;
-  frames.mix = settings.channel_list == "mix";
-  if (frames.mix || settings.channel_list == "all") return frames;
-  for (const std::string& item : split_list(settings.channel_list)) {
-    guint64 channel = 0;
-    require(g_ascii_string_to_unsigned(item.c_str(), 10, 0, G_MAXINT, &channel, nullptr) != FALSE,
-            "channels=", settings.channel_list, " is not understood: use all, mix, or numbers from 0 such as 0,3");
-    frames.channels.push_back(static_cast<int>(channel));
-  }
-  return frames;
-}
-
 class Framer final : public Computing<FramerSettings, HeadElement> {
  public:
   static Description description() {
@@ -75,7 +61,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   void configure(const GstCaps* input) override {
     const AudioFormat format(input);
-    const Frames frames = frames_for(settings(), format.signal());
+    const Frames frames = format.frames(settings(), settings().channel_list);
     const bool continues = state_ && state_->format == format && state_->cutter.frames() == frames;
     if (!continues) break_stream();
     set_source(frames, input);

@@ -68,13 +68,16 @@ std::string compile(const std::string& source, int capability) {
   return native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN) : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
-std::string compile_cached(const std::string& source, int capability) {
+std::string compile_cached(const std::string& source, int capability, std::string& warning) {
   static const std::string toolchain = toolchain_id();
   const DiskCache cache(DiskCache::user_folder());
   const std::string key = text(toolchain, " capability ", capability, "\n", source);
   if (std::optional<std::string> image = cache.find(key)) return *image;
   std::string image = compile(source, capability);
-  cache.store(key, image);
+  const std::string folder = DiskCache::user_folder();
+  if (cache.has_file(key)) warning = text("a kernel in the cache ", folder, " was damaged, and was compiled anew");
+  if (!cache.store(key, image))
+    warning = text("kernels are compiled anew each time, as the cache ", folder, " is not writable by this user alone: set XDG_CACHE_HOME");
   return image;
 }
 

@@ -17,7 +17,7 @@ std::span<const EmbeddedHeader> embedded_headers();
 // Machine code for a compute capability such as 90, or PTX if that is newer than NVRTC. Throws GpuError with the log.
 std::string compile(const std::string& source, int capability);
 
-// The same, through the cache on disk.
-std::string compile_cached(const std::string& source, int capability);
+// The same, through the cache on disk. `warning` says what was wrong with that.
+std::string compile_cached(const std::string& source, int capability, std::string& warning);
 
 }  // namespace spectral::cuda

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <utility>
 
 #include "cuda/driver.h"
 
@@ -29,6 +30,10 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   std::shared_ptr<void> create_stream() override;
   void copy(const Transfer& transfer, void* stream) override;
   void synchronize(void* stream) override;
+  std::string take_warning() override {
+ const std::scoped_lock lock(mutex_);
+ return std::exchange(warning_, "");
+ }
 
   Current make_current() const { return Current(static_cast<CUcontext>(handle_.get())); }
   int attribute(CUdevice_attribute which) const;
@@ -58,6 +63,7 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   std::shared_ptr<void> handle_;
   CUdevice device_ = 0;
   std::mutex mutex_;
+  std::string warning_;
   std::map<std::string, std::weak_ptr<Loaded>> kernels_;
   std::map<std::string, std::weak_ptr<std::byte>> tables_;
 };

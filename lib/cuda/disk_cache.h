@@ -16,7 +16,9 @@ class DiskCache {
   explicit DiskCache(const std::filesystem::path& folder);
 
   std::optional<std::string> find(const std::string& key) const;
-  void store(const std::string& key, const std::string& value) const;
+  bool has_file(const std::string& key) const;
+  // False if the value was dropped.
+  bool store(const std::string& key, const std::string& value) const;
 
  private:
   std::filesystem::path folder_;  // Empty if it cannot be used.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "common/properties.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -60,6 +62,19 @@ AudioFormat::AudioFormat(const GstCaps* caps) {
   sample_bytes_ = info->width / 8;
   big_endian_ = info->endianness == G_BIG_ENDIAN;
   planar_ = g_strcmp0(gst_structure_get_string(fields, "layout"), "non-interleaved") == 0;
+}
+
+Frames AudioFormat::frames(Frames settings, const std::string& list) const {
+  settings.signal = signal_;
+  settings.mix = list == "mix";
+  if (settings.mix || list == "all") return settings;
+  for (const std::string& item : split_list(list)) {
+    guint64 channel = 0;
+    require(g_ascii_string_to_unsigned(item.c_str(), 10, 0, G_MAXINT, &channel, nullptr) != FALSE, "channels=", list,
+            " is not understood: use all, mix, or numbers from 0 such as 0,3");
+    settings.channels.push_back(static_cast<int>(channel));
+  }
+  return settings;
 }
 
 std::int64_t AudioFormat::size_of(GstBuffer* buffer) const {

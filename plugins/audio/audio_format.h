@@ -20,6 +20,8 @@ class AudioFormat {
 
   // Always interleaved and little-endian.
   const Signal& signal() const { return signal_; }
+  // `settings` for this signal, with the channels that `list` names.
+  Frames frames(Frames settings, const std::string& list) const;
   // Bytes in one sample of all channels.
   std::int64_t stride() const { return std::int64_t{sample_bytes_} * signal_.channels; }
   std::byte silence() const { return signal_.format == SampleFormat::u8 ? std::byte{128} : std::byte{0}; }

@@ -113,7 +113,9 @@ Block Executor::execute(const Work& work) {
   if (std::exchange(station_->is_announced, true)) return result;
   const bool on_gpu = station_->gpu != nullptr;
   const std::string_view route = station_->plan->route();
+  const std::string warning = on_gpu ? station_->gpu->take_warning() : "";
   lock.unlock();
+  if (!warning.empty()) post_warning(owner().get(), warning);
   post_plan(owner().get(), on_gpu, route, work.run->steps);
   return result;
 }

@@ -14,6 +14,7 @@ void spectrum_section(const Names& workloads);
 void denoise_section(const Names& workloads);
 void loops_section(const Names& workloads);
 void answers_section(const Names& workloads);
+void soak_section(const Names& backends);
 void gpu_section(const Names& workloads);
 void channels_section(const Names& workloads);
 void streams_section(const Names& workloads);

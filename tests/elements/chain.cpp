@@ -9,6 +9,11 @@ namespace spectral::test {
 namespace {
 
 class GStreamer : public ::testing::Environment {
+  // The leaks tracer, if it is on, reports here.
+  void TearDown() override {
+ if (g_getenv("GST_TRACERS") != nullptr) gst_deinit();
+ }
+
   void SetUp() override {
     gst_init(nullptr, nullptr);
     g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));

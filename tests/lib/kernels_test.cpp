@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "core/lower.h"
 #include "cuda/compiler.h"
@@ -100,6 +101,39 @@ TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
 TEST(Compiler, ReportsItsLog) {
   EXPECT_THAT([] { cuda::compile("void f() { undeclared(); }", 90); },
               ::testing::ThrowsMessage<GpuError>(::testing::HasSubstr("undeclared")));
+}
+
+TEST(DiskCache, IsPrivateAndSurvivesWritersThatRace) {
+  const std::filesystem::path folder = ::testing::TempDir() + "spectral-race-" + std::to_string(getpid());
+  const auto churn = [&](char filler) {
+    const cuda::DiskCache cache(folder);
+    for (int round = 0; round < 200; ++round) {
+      ASSERT_TRUE(cache.store("key", std::string(50000, filler)));
+      const std::string found = cache.find("key").value_or("");
+      ASSERT_TRUE(found == std::string(50000, 'a') || found == std::string(50000, 'b'));
+    }
+  };
+  std::jthread other(churn, 'a');
+  churn('b');
+  other.join();
+  EXPECT_EQ(std::filesystem::status(folder).permissions(), std::filesystem::perms::owner_all);
+  std::filesystem::remove_all(folder);
+}
+
+TEST(DiskCache, ThatCannotBeWrittenOrIsDamagedGivesAWarningAndTheKernel) {
+  const std::filesystem::path home = ::testing::TempDir() + "spectral-home-" + std::to_string(getpid());
+  const auto warning_with = [](const std::filesystem::path& folder) {
+    setenv("XDG_CACHE_HOME", folder.c_str(), 1);
+    std::string warning;
+    EXPECT_THAT(cuda::compile_cached("__global__ void f() {}", 90, warning), ::testing::StartsWith("\177ELF"));
+    return warning;
+  };
+  EXPECT_THAT(warning_with("/proc/none"), ::testing::HasSubstr("not writable"));
+  EXPECT_EQ(warning_with(home), "");
+  std::filesystem::resize_file(std::filesystem::directory_iterator(home / "gst-cudaspectral")->path(), 100);
+  EXPECT_THAT(warning_with(home), ::testing::HasSubstr("damaged"));
+  EXPECT_EQ(warning_with(home), "");
+  std::filesystem::remove_all(home);
 }
 
 TEST(DiskCache, ForgetsWhatIsDamagedAndShunsAnOpenFolder) {

@@ -42,6 +42,8 @@ class SPECTRAL_API Gpu {
   virtual std::shared_ptr<void> create_stream() = 0;
   virtual void copy(const Transfer& transfer, void* stream) = 0;
   virtual void synchronize(void* stream) = 0;
+  // What has gone wrong with the cache of kernels since the last call, if anything. That only costs time.
+  virtual std::string take_warning() = 0;
 
  protected:
   Gpu() = default;

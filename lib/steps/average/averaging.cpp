@@ -5,7 +5,7 @@ namespace {
 
 // Parts stay in the cache until they are joined. A GPU needs enough of them to keep all its teams busy.
 constexpr Int64 kCpuBytes = 256 << 10;
-constexpr Int64 kGpuBytes = 12 << 20;
+constexpr Int64 kGpuBytes = 6 << 20;
 constexpr Int64 kMostRows = 1 << 14;
 // A part is summed in single precision, so it stands for no more frames than this.
 constexpr int kMostFrames = 256;

@@ -11,6 +11,7 @@ struct BandShape {
   int bands = 1;
   Output output = Output::power;
   int pools = 0;
+  int grain = 1;  // Every band has a multiple of so many weights: 1 or 4.
 
   bool operator==(const BandShape&) const = default;
 };
@@ -20,6 +21,10 @@ struct alignas(16) Band {
   int first;
   int count;
   int weights;  // Where its own start in the table.
+};
+
+struct alignas(16) FourWeights {
+  float at[4];
 };
 
 struct BandValues {
@@ -33,9 +38,19 @@ template <class Power>
 SPECTRAL_INLINE float band_power(const BandShape& shape, const float* table, int number, const Power& power_at) {
   const Band band = reinterpret_cast<const Band*>(table)[number];
   float result = 0;
-  for (int at = 0; at < band.count; ++at) {
-    const float power = power_at(band.first + at);
-    result = shape.pools ? (power <= result ? result : power) : result + power * table[band.weights + at];
+  const float* const weights = table + band.weights;
+#ifdef __CUDACC_RTC__
+#pragma unroll 1
+#endif
+  for (int first = 0; first < band.count; first += shape.grain) {
+    const float power = power_at(band.first + first);
+    if (shape.grain == 1) {
+      result = shape.pools ? (power <= result ? result : power) : result + power * weights[first];
+      continue;
+    }
+    const FourWeights four = *reinterpret_cast<const FourWeights*>(weights + first);
+    result += power * four.at[0];
+    for (int at = 1; at < 4; ++at) result += power_at(band.first + first + at) * four.at[at];
   }
   return result;
 }

@@ -73,6 +73,9 @@ BandStage band_stage(const Mel& mel, const Layout& input, const Layout& output) 
   const double lowest = to_mel(output.min_frequency, mel.scale);
   const double spacing = (to_mel(output.max_frequency, mel.scale) - lowest) / (mel.bands + 1);
   const double hz_per_bin = static_cast<double>(input.rate) / input.x.fft_size;
+  // Weights are read four at a time, unless a band could then be wider than the row.
+  const double widest = (output.max_frequency - from_mel(lowest + (mel.bands - 1) * spacing, mel.scale)) / hz_per_bin;
+  const int grain = stage.shape.grain = widest + 6 <= input.bins ? 4 : 1;
   for (int band = 0; band < mel.bands; ++band) {
     const auto corner = [&](int index) { return from_mel(lowest + (band + index) * spacing, mel.scale); };
     const double left = corner(0);
@@ -82,8 +85,10 @@ BandStage band_stage(const Mel& mel, const Layout& input, const Layout& output) 
       return static_cast<int>(std::clamp<double>(bin - input.first_bin, 0, input.bins - 1));
     };
     // At least one bin, so that a band without weight still shows a row that is not finite.
-    const int first = kept(std::floor(left / hz_per_bin) + 1);
-    const int last = std::max(first, kept(std::ceil(right / hz_per_bin) - 1));
+    const int lowest_bin = kept(std::floor(left / hz_per_bin) + 1);
+    const int count = round_up(std::max(lowest_bin, kept(std::ceil(right / hz_per_bin) - 1)) - lowest_bin + 1, grain);
+    const int first = std::min(lowest_bin, input.bins - count);
+    const int last = first + count - 1;
     set_band(stage.table, band, first, last - first + 1);
     for (int bin = first; bin <= last; ++bin) {
       const double hz = (bin + input.first_bin) * hz_per_bin;

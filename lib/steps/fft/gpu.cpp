@@ -106,7 +106,7 @@ std::optional<TransformPiece> tile_piece(const TransformShape& shape, int tile_w
   if (side > kMaxTileSide || largest_prime_factor(shape.width * shape.height) > kMaxTilePrime) return std::nullopt;
   const int pairs = divide_up(tile_width, 2);
   const int lines = divide_up(shape.height, 2);
-  TeamShape team{.size = std::max(pairs, lines), .warps = side > 32 ? 3 : kWarpsPerBlock};
+  TeamShape team{.size = std::max(pairs, lines), .warps = side > 32 ? 2 : kWarpsPerBlock};
   team.pitch =
       round_up(std::max({2 * lines * (pairs | 1), spectrum_bins(shape) + std::min(team.size + 1, 16), scratch}), 2);
   // Teams of one warp then lie side by side in the banks, which they use 16 bytes at a time.

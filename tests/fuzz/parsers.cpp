@@ -1,0 +1,47 @@
+// libFuzzer targets for the parsers. SPECTRAL_FUZZ names one: caps, lists or npy.
+#include <cstdlib>
+#include <string>
+
+#include "audio/audio_format.h"
+#include "common/layout_caps.h"
+#include "filter/npy_taps.h"
+#include "video/video_format.h"
+
+namespace spectral::gst {
+namespace {
+
+// Whatever is accepted must come back the same from its own caps.
+void caps(const std::string& input) {
+  const Caps given(gst_caps_from_string(input.c_str()));
+  if (!given || gst_caps_get_size(given.get()) != 1) return;
+  const Layout layout = to_layout(given.get());
+  const Caps again = to_caps(layout, given.get());
+  if (frame_shape(to_layout(again.get())) != frame_shape(layout)) std::abort();
+  layout_of({Rows{layout}, {layout.content == Content::frames ? Step(Fft{}) : Step(Peaks{})}});
+}
+
+void lists(const std::string& input) {
+  static const AudioFormat audio(Caps(gst_caps_from_string("audio/x-raw, format=F32LE, rate=8000, channels=6")).get());
+  static const VideoFormat video(Caps(gst_caps_from_string("video/x-raw, format=A420, width=64, height=64")).get());
+  if (input.starts_with('a')) {
+    layout_of({audio.frames({}, input.substr(1)), {}});
+  } else {
+    layout_of({Tiles{.picture = video.picture(64, 64), .components = video.components(input)}, {}});
+  }
+}
+
+}  // namespace
+}  // namespace spectral::gst
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace spectral::gst;
+  static const std::string target = (gst_init(nullptr, nullptr), std::getenv("SPECTRAL_FUZZ"));
+  try {
+    if (target == "caps") caps({data, size});
+    if (target == "lists") lists({data, size});
+    if (target == "npy") npy_taps({data, size});
+  } catch (const spectral::SettingsError&) {
+  } catch (const StreamError&) {
+  }
+  return 0;
+}
