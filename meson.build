@@ -10,7 +10,8 @@ add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 
 subdir('lib')
 subdir('plugins')
-if get_option('tests').allowed()
+if get_option('tests').enabled() or (get_option('tests').auto() and not meson.is_subproject())
+  subdir('pipelines/apps')
   subdir('tests')
 endif
 

@@ -2,6 +2,8 @@ public_include = include_directories('include')
 private_include = [public_include, include_directories('.')]
 dl_dep = dependency('dl')
 
+exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
+
 subdir('cuda')
 
 # Vectors live in arrays and structs, which rules out the instruction sets whose vectors have no fixed size.
@@ -28,6 +30,7 @@ spectral = shared_library('spectral',
   cpp_args: simd_args + ['-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')],
   include_directories: private_include,
   link_whole: lowering,
+  link_args: exports,
   dependencies: [hwy_dep, dl_dep, dependency('threads')],
   gnu_symbol_visibility: 'inlineshidden',
   version: meson.project_version(),
@@ -38,7 +41,8 @@ if have_cuda
   shared_module(cuda_module_name, cuda_sources,
     include_directories: private_include,
     link_with: kernel_compiler,
-    link_args: ['-Wl,--exclude-libs,ALL'],
+    link_args: exports,
+    install_rpath: ':'.join(cuda_dirs),
     dependencies: [cuda_headers, cufft_dep, dl_dep],
     gnu_symbol_visibility: 'inlineshidden',
     install: true)
@@ -46,3 +50,7 @@ endif
 
 spectral_dep = declare_dependency(link_with: spectral, include_directories: public_include)
 install_subdir('include/spectral', exclude_files: ['mel_scale.h', 'require.h'], install_dir: get_option('includedir'))
+meson.override_dependency('spectral', spectral_dep)
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(name: 'spectral', description: 'FFTs of overlapped frames and tiles, on a GPU or with SIMD',
+  libraries: ['-L${libdir}', '-lspectral'])

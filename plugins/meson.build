@@ -17,23 +17,42 @@ if have_gst_cuda
   plugin_args += '-DSPECTRAL_GST_CUDA'
 endif
 
-plugin = shared_module('gstcudaspectral',
-  'cudafft.cpp', 'cudaframer.cpp', 'cudapeak.cpp', 'cudatile2d.cpp', 'npyenc.cpp', 'peakenc.cpp', 'cudaifft.cpp', 'cudafftfilter.cpp', 'cudaoverlapadd.cpp', 'cudamel.cpp', 'cudacorrelate.cpp', 'cudaaverage.cpp', 'cudaspectrum.cpp', 'cudaspectrogram.cpp', 'peakoverlay.cpp', 'plugin.cpp',
-  'audio/audio_format.cpp', 'audio/byte_history.cpp', 'audio/cutter.cpp', 'audio/timeline.cpp',
-  'common/appraisal.cpp', 'common/batcher.cpp',
-  'common/blocks.cpp', 'common/computing.cpp', 'common/element.cpp', 'common/errors.cpp', 'common/executor.cpp',
-  'common/frame_times.cpp', 'common/head_element.cpp', 'common/layout_caps.cpp', 'common/memory.cpp',
-  'common/peak_messages.cpp', 'common/peak_table.cpp', 'common/pinned.cpp', 'common/properties.cpp',
-  'common/registration.cpp', 'common/stager.cpp', 'common/step_element.cpp', 'common/wish.cpp',
-  'audio/spectrum_means.cpp', 'common/totals.cpp',
+# A library rather than a module, as applications link to it for the functions of spectral.h.
+plugin = shared_library('gstcudaspectral',
+  'cudaaverage.cpp', 'cudacorrelate.cpp', 'cudafft.cpp', 'cudafftfilter.cpp', 'cudaframer.cpp', 'cudaifft.cpp',
+  'cudamel.cpp', 'cudaoverlapadd.cpp', 'cudapeak.cpp', 'cudaspectrogram.cpp', 'cudaspectrum.cpp', 'cudatile2d.cpp',
+  'npyenc.cpp', 'peakenc.cpp', 'peakoverlay.cpp', 'plugin.cpp',
+  'access/dlpack.cpp', 'access/map.cpp',
+  'audio/audio_format.cpp', 'audio/byte_history.cpp', 'audio/cutter.cpp', 'audio/spectrum_means.cpp',
+  'audio/timeline.cpp',
+  'common/appraisal.cpp', 'common/batcher.cpp', 'common/blocks.cpp', 'common/computing.cpp', 'common/element.cpp',
+  'common/errors.cpp', 'common/executor.cpp', 'common/frame_times.cpp', 'common/head_element.cpp',
+  'common/layout_caps.cpp', 'common/memory.cpp', 'common/peak_messages.cpp', 'common/peak_table.cpp',
+  'common/pinned.cpp', 'common/properties.cpp', 'common/registration.cpp', 'common/stager.cpp',
+  'common/step_element.cpp', 'common/totals.cpp', 'common/wish.cpp',
   'drawing/canvas.cpp', 'drawing/chart.cpp', 'drawing/palette.cpp', 'drawing/scale.cpp', 'drawing/strips.cpp',
-  'filter/npy_taps.cpp', 'filter/taps_file.cpp', 'origin/origin.cpp', 'origin/rebuilder.cpp',
-  'video/picture_copy.cpp', 'video/cuda_memory.cpp', 'video/lateness.cpp', 'video/video_format.cpp',
+  'filter/npy_taps.cpp', 'filter/taps_file.cpp',
+  'origin/origin.cpp', 'origin/rebuilder.cpp',
+  'video/cuda_memory.cpp', 'video/lateness.cpp', 'video/picture_copy.cpp', 'video/video_format.cpp',
+  include_directories: 'include',
   cpp_args: plugin_args,
   dependencies: plugin_deps,
-  link_args: get_option('b_lundef') ? '-Wl,--no-undefined' : [],
+  link_args: exports,
   gnu_symbol_visibility: 'inlineshidden',
   override_options: get_option('optimization') == '3' ? 'optimization=2' : [],
   install: true,
   install_rpath: '$ORIGIN/..',
   install_dir: get_option('libdir') / 'gstreamer-1.0')
+
+plugin_dep = declare_dependency(link_with: plugin, include_directories: 'include', dependencies: gst_dep)
+meson.override_dependency('gstreamer-cudaspectral-1.0', plugin_dep)
+install_subdir('include/gst', install_dir: get_option('includedir'))
+pkgconfig.generate(name: 'gstreamer-cudaspectral-1.0', description: 'Access to the buffers of the cudaspectral plugin',
+  requires: 'gstreamer-1.0',
+  libraries: ['-L${libdir}/gstreamer-1.0', '-Wl,-rpath,${libdir}/gstreamer-1.0', '-lgstcudaspectral'])
+import('python').find_installation().install_sources('../python/cudaspectral.py')
+
+plugin_folder = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
+if plugin_folder != gst_dep.get_variable('pluginsdir', default_value: '')
+  meson.add_install_script('echo', 'GStreamer finds the plugin with: export GST_PLUGIN_PATH=' + plugin_folder)
+endif

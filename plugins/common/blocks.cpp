@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <new>
 
 namespace spectral::gst {
@@ -49,6 +50,14 @@ std::shared_ptr<std::byte> BlockPool::take(std::size_t bytes) const {
             if (shelf->spares.size() == kMaxSpares) shelf->spares.erase(shelf->spares.begin());
             shelf->spares.push_back(std::move(spare));
           }};
+}
+
+void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* stream) {
+  if (gpu) return gpu->copy(transfer, stream);
+  for (std::size_t row = 0; row < transfer.rows; ++row) {
+    std::memcpy(static_cast<std::byte*>(transfer.to) + row * transfer.to_stride,
+                static_cast<const std::byte*>(transfer.from) + row * transfer.from_stride, transfer.bytes);
+  }
 }
 
 Block download(const Block& block, std::size_t bytes) {

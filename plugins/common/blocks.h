@@ -53,6 +53,9 @@ class BlockPool {
 // Results up to this size end in ordinary memory, so that an application can keep any number of them cheaply.
 constexpr std::size_t kSmallBytes = 64 << 10;
 
+// Either side may be on `gpu`, and then the copy is only queued.
+void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* stream);
+
 // `block` on the host.
 Block download(const Block& block, std::size_t bytes);
 

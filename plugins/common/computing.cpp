@@ -6,7 +6,9 @@
 namespace spectral::gst {
 
 void ComputingBase::resolve_wish() {
-  const Wish demand = own_wish();
+  Wish demand = own_wish();
+  if (const std::unique_ptr<GstContext, UnrefMiniObject> given{gst_element_get_context(element(), kContextType)})
+    gst_structure_get(gst_context_get_structure(given.get()), "context", G_TYPE_POINTER, &demand.context, nullptr);
   require(demand.device >= -1, "cuda-device-id=", demand.device,
           " names no GPU: use 0 or more, or -1 to leave it open");
   require(demand.threads >= 0, "n-threads=", demand.threads, " is negative: use 1 or more, or 0 for every core");

@@ -13,11 +13,16 @@ void post_plan(GstElement* element, bool on_gpu, std::string_view route, const s
   gst_element_post_message(element, gst_message_new_element(GST_OBJECT(element), plan));
 }
 
+static std::shared_ptr<Gpu> start_cuda(const Wish& wish) {
+  std::shared_ptr<Gpu> gpu =
+      wish.context != nullptr ? Gpu::adopt({wish.context, [](void*) {}}) : Gpu::open(std::max(wish.device, 0));
+  Appraisal::note_cuda_started();
+  return gpu;
+}
+
 std::shared_ptr<Gpu> open_gpu(const Wish& wish) {
   try {
-    std::shared_ptr<Gpu> gpu = Gpu::open(std::max(wish.device, 0));
-    Appraisal::note_cuda_started();
-    return gpu;
+    return start_cuda(wish);
   } catch (const GpuError& error) {
     throw GpuError(text("backend=cuda has no usable GPU: ", error.what(), ". backend=cpu needs none"));
   }
@@ -52,7 +57,7 @@ void Executor::choose_station(const Work& work) {
     if (auto_ == Auto::starting && started_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
       auto_ = Auto::moved;
       station_ = started_.get();
-      work.run->feed->device = station_->gpu->device();
+      work.run->feed->has_moved = true;
     }
     const bool wants_gpu = wish.backend == Backend::cuda || auto_ == Auto::moved;
     gpu = !wants_gpu ? nullptr : station_ && suits(station_->gpu) ? station_->gpu : open_gpu(wish);
@@ -64,8 +69,7 @@ void Executor::choose_station(const Work& work) {
 void Executor::start_gpu(const Run& run) {
   auto_ = Auto::starting;
   started_ = std::async(std::launch::async, [recipe = run.recipe, wish = run.wish] {
-    auto station = std::make_unique<Station>(Gpu::open(std::max(wish.device, 0)));
-    Appraisal::note_cuda_started();
+    auto station = std::make_unique<Station>(start_cuda(wish));
     station->plan.emplace(recipe, station->gpu, station->threads = wish.threads);
     return station;
   });
@@ -104,7 +108,7 @@ Block Executor::execute(const Work& work) {
   } catch (const GpuError& error) {
     station_.reset();
     if (work.run->wish.backend != Backend::automatic || std::exchange(auto_, Auto::failed) == Auto::failed) throw;
-    work.run->feed->device = -1;
+    work.run->feed->has_moved = false;
     lock.unlock();
     post_warning(owner().get(),
                  text("backend=auto goes on with the CPU: ", error.what(), ". backend=cpu does not try a GPU"));

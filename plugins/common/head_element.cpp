@@ -32,9 +32,9 @@ void HeadElement::send_origin(decltype(Origin::part) part) {
 }
 
 void HeadElement::follow_work() {
-  const int device = feed().device;
-  if (wish().backend != Backend::automatic || (device >= 0) == (gpu_ != nullptr)) return;
-  gpu_ = device >= 0 ? Gpu::open(device) : nullptr;
+  const bool has_moved = feed().has_moved;
+  if (wish().backend != Backend::automatic || has_moved == (gpu_ != nullptr)) return;
+  gpu_ = has_moved ? open_gpu(wish()) : nullptr;
   gst_pad_push_event(sink_pad(), gst_event_new_reconfigure());
 }
 
@@ -45,7 +45,7 @@ void HeadElement::stop() {
   run_.reset();
   executor_.reset();
   gpu_.reset();
-  feed().device = -1;
+  feed().has_moved = false;
 }
 
 }  // namespace spectral::gst

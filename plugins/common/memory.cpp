@@ -166,6 +166,25 @@ Block lasting_bytes_of(GstBuffer* buffer) {
   return {copy, nullptr};
 }
 
+Block writable_bytes_of(GstBuffer* buffer) {
+  require_stream(gst_buffer_is_writable(buffer) != FALSE,
+                 "the buffer is not writable: call gst_buffer_make_writable()");
+  const std::size_t bytes = gst_buffer_get_size(buffer);
+  const Memory* memory = whole_memory(buffer);
+  const bool is_shared =
+      memory != nullptr && (memory->payload.use_count() > 1 || gst_buffer_is_all_memory_writable(buffer) == FALSE);
+  Block block = memory != nullptr ? memory->payload->result() : lasting_bytes_of(buffer);
+  if (is_shared) {
+    const std::shared_ptr<std::byte> copy = block.gpu ? block.gpu->allocate(bytes) : BlockPool().take(bytes);
+    copy_rows({copy.get(), block.data.get(), bytes}, block.gpu, kThreadStream);
+    if (block.gpu) block.gpu->synchronize(kThreadStream);
+    block.data = copy;
+  }
+  gst_buffer_replace_all_memory(buffer,
+                                new_memory(std::make_shared<Payload>(block, bytes), 0, nullptr, bytes, 0, bytes));
+  return block;
+}
+
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer) {
   std::shared_ptr<const std::byte> bytes = share_bytes(buffer);
   if (reinterpret_cast<std::uintptr_t>(bytes.get()) % alignof(float) == 0) return bytes;

@@ -20,6 +20,8 @@ std::optional<Work> deferred_work(GstBuffer* buffer);
 Block bytes_of(GstBuffer* buffer);
 // The same, but copied if they are someone else's, who may want them back.
 Block lasting_bytes_of(GstBuffer* buffer);
+// The same, and from now on the only bytes of `buffer`, which shares them with no other.
+Block writable_bytes_of(GstBuffer* buffer);
 // The same on the host, aligned for floats.
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer);
 

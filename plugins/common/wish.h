@@ -10,15 +10,18 @@ namespace spectral::gst {
 enum class Backend { automatic, cpu, cuda };
 SPECTRAL_CHOICES(Backend, "auto", "cpu", "cuda");
 
+constexpr const char* kContextType = "gst.spectral.context";
+
 struct Wish {
   Backend backend = Backend::automatic;
   int device = -1;
   int threads = 1;
+  void* context = nullptr;  // The application's CUcontext.
 
   // With what this leaves open taken from `other`.
   Wish or_else(const Wish& other) const {
     return {backend == Backend::automatic ? other.backend : backend, device < 0 ? other.device : device,
-            threads == 1 ? other.threads : threads};
+            threads == 1 ? other.threads : threads, context != nullptr ? context : other.context};
   }
   bool allows(const Wish& other) const {
     const Wish ours = or_else(other);

@@ -17,7 +17,7 @@ class Executor;
 // What the first and the last element of a run tell each other while it plays.
 struct Feed {
   std::atomic<bool> can_batch = false;  // Whether small pieces of work would come as large ones on a GPU.
-  std::atomic<int> device = -1;         // The GPU that the work has moved to.
+  std::atomic<bool> has_moved = false;  // To a GPU.
 };
 
 // A chain of elements that executes as one plan.

@@ -1,7 +1,5 @@
 #include "video/picture_copy.h"
 
-#include <cstring>
-
 namespace spectral::gst {
 namespace {
 
@@ -22,14 +20,6 @@ class CopyMaterial final : public Material {
 };
 
 }  // namespace
-
-void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* stream) {
-  if (gpu) return gpu->copy(transfer, stream);
-  for (std::size_t row = 0; row < transfer.rows; ++row) {
-    std::memcpy(static_cast<std::byte*>(transfer.to) + row * transfer.to_stride,
-                static_cast<const std::byte*>(transfer.from) + row * transfer.from_stride, transfer.bytes);
-  }
-}
 
 Transfer plane_extent(const Picture& picture, int plane) {
   Transfer extent;

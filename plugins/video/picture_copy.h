@@ -5,9 +5,6 @@
 
 namespace spectral::gst {
 
-// Either side may be on `gpu`, and then the copy is only queued.
-void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* stream);
-
 // The pixels of plane `plane`: their bytes in a line and their lines, with no addresses.
 Transfer plane_extent(const Picture& picture, int plane);
 // Whether there are bytes between them.

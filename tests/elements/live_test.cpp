@@ -27,7 +27,9 @@ TEST_P(Live, LatencyHasTheWindowAndFollowsIt) {
 
 TEST_P(Live, AFrameOfALiveSourceIsNeverLaterThanItsLatency) {
   Chain chain("cudaframer frame-size=100 hop-size=30 ! cudafft ! cudapeak", caps_of(kMono));
-  gst_harness_add_src_parse(chain.harness(), ("audiotestsrc is-live=true samplesperbuffer=10 ! capsfilter caps=\"" + caps_of(kMono) + "\"").c_str(), TRUE);
+  gst_harness_add_src_parse(
+      chain.harness(),
+      ("audiotestsrc is-live=true samplesperbuffer=10 ! capsfilter caps=\"" + caps_of(kMono) + "\"").c_str(), TRUE);
   const GstClockTime latency = gst_harness_query_latency(chain.harness());
   int frames = 0;
   for (int buffer = 0; buffer < 50; ++buffer) {
@@ -45,7 +47,8 @@ TEST_P(Live, JitterMovesNoFrameAndAJumpIsABreak) {
   Chain chain(kBlocks, caps_of(kMono));
   for (guint64 piece = 0; piece < 100; ++piece)
     chain.push(to_buffer(ramp(0, 4), GST_SECOND + (4 * piece + (piece == 0 ? 0 : random_() % 30)) * GST_MSECOND));
-  for (guint64 frame = 0; const Buffer& buffer : chain.take()) EXPECT_EQ(buffer->pts, GST_SECOND + (2 + 4 * frame++) * GST_MSECOND);
+  for (guint64 frame = 0; const Buffer& buffer : chain.take())
+    EXPECT_EQ(buffer->pts, GST_SECOND + (2 + 4 * frame++) * GST_MSECOND);
   chain.push(to_buffer(ramp(0, 4), 2 * GST_SECOND));
   const std::vector<Buffer> after = chain.take();
   EXPECT_EQ(after.at(0)->pts, 2002 * GST_MSECOND);
@@ -53,7 +56,8 @@ TEST_P(Live, JitterMovesNoFrameAndAJumpIsABreak) {
 }
 
 TEST_P(Live, TimesAreExactAfter2To32Samples) {
-  Chain chain("cudaframer frame-size=2 hop-size=16777216 center=false window=rectangular", caps_of({SampleFormat::s8, 1, 44100}));
+  Chain chain("cudaframer frame-size=2 hop-size=16777216 center=false window=rectangular",
+              caps_of({SampleFormat::s8, 1, 44100}));
   const Buffer block = to_buffer(Bytes(1 << 24, 64));
   for (int count = 0; count < 258; ++count) chain.push(Buffer(gst_buffer_ref(block.get())));
   const std::vector<Buffer> out = chain.finish();
@@ -72,7 +76,8 @@ TEST_P(Live, GapsAreSilenceInTheirPlace) {
 
 TEST_P(Live, ASeekGivesTheFramesOfAFreshStart) {
   const auto peaks_after = [](bool seeks) {
-    Chain chain("cudaframer frame-size=64 ! cudafft ! cudaaverage frames=3 mode=exponential ! cudapeak ! peakenc", caps_of(kMono));
+    Chain chain("cudaframer frame-size=64 ! cudafft ! cudaaverage frames=3 mode=exponential ! cudapeak ! peakenc",
+                caps_of(kMono));
     if (seeks) chain.push(to_buffer(samples(tone(0.1, 333)), 0));
     chain.seek(5 * GST_SECOND);
     chain.take();
@@ -96,7 +101,8 @@ TEST_P(Live, BranchesComeAndGoOnATee) {
   Chain chain(kBlocks + " ! tee name=tee ! cudafft max-frequency=0", caps_of(kMono));
   const gst::Object<GstElement> tee = chain.element("tee");
   for (int round = 0; round < 4; ++round) {
-    GstElement* const branch = gst_parse_bin_from_description(round % 2 == 0 ? "fakesink async=false" : "cudafft ! cudapeak ! fakesink async=false", TRUE, nullptr);
+    GstElement* const branch = gst_parse_bin_from_description(
+        round % 2 == 0 ? "fakesink async=false" : "cudafft ! cudapeak ! fakesink async=false", TRUE, nullptr);
     gst_bin_add(GST_BIN(chain.harness()->element), branch);
     gst_element_sync_state_with_parent(branch);
     const gst::Object<GstPad> pad(gst_element_request_pad_simple(tee.get(), "src_%u"));
@@ -113,8 +119,10 @@ TEST_P(Live, BranchesComeAndGoOnATee) {
 TEST_P(Live, APipelineRestartsAndItsResultsOutliveIt) {
   std::vector<std::vector<Buffer>> runs;
   {
-    const Pipeline pipeline("audiotestsrc num-buffers=9 ! cudaframer ! cudafft ! cudaaverage frames=2 ! cudamel ! appsink name=sink sync=false");
-    for (const GstState rest : {GST_STATE_READY, GST_STATE_NULL, GST_STATE_NULL}) {
+    const Pipeline pipeline(
+        "audiotestsrc num-buffers=9 ! cudaframer ! cudafft ! cudaaverage frames=2 ! cudamel ! appsink name=sink "
+        "sync=false");
+    for (const GstState rest : {GST_STATE_NULL, GST_STATE_NULL, GST_STATE_READY}) {
       runs.push_back(pipeline.collect());
       pipeline.set_state(rest);
     }
@@ -132,11 +140,13 @@ TEST_P(Model, AnyChainSplitAndBreakMatchesTheReference) {
   frames.signal.planar = false;
   frames.channels = {};
   const auto link = [&] {
-    return one_of<std::string>(random_, {" ! ", " ! ", " ! queue max-size-buffers=2 ! ", " ! tee ! ", text(" ! tee name=t", random_(), " ! identity ! ")});
+    return one_of<std::string>(random_, {" ! ", " ! ", " ! queue max-size-buffers=2 ! ", " ! tee ! ",
+                                         text(" ! tee name=t", random_(), " ! identity ! ")});
   };
   const int depth = between(random_, 0, 3);
   std::string elements = launch(frames) + text(" n-threads=", between(random_, 1, 2));
-  for (int step = 0; step < depth; ++step) elements += link() + std::array{"cudafft", "cudafftfilter", "cudaifft"}.at(step);
+  for (int step = 0; step < depth; ++step)
+    elements += link() + std::array{"cudafft", "cudafftfilter", "cudaifft"}.at(step);
   Chain chain(elements, caps_of(frames.signal), one_in(random_, 2));
   std::vector<double> expected;
   for (int stretch = 0; stretch < 6; ++stretch) {
@@ -153,12 +163,14 @@ TEST_P(Model, AnyChainSplitAndBreakMatchesTheReference) {
     const Bytes bytes = encode(frames, signal);
     for (std::size_t at = 0, size = 0; at < bytes.size(); at += size) {
       size = between(random_, 1, static_cast<int>(bytes.size() - at));
-      chain.push(to_buffer(std::span(bytes).subspan(at, size), GST_CLOCK_TIME_NONE, at == 0 && kind == 0 ? GST_BUFFER_FLAG_DISCONT : 0));
+      chain.push(to_buffer(std::span(bytes).subspan(at, size), GST_CLOCK_TIME_NONE,
+                           at == 0 && kind == 0 ? GST_BUFFER_FLAG_DISCONT : 0));
       if (one_in(random_, 3)) gst_harness_push_upstream_event(chain.harness(), gst_event_new_reconfigure());
     }
     const Table rows = reference_frames(frames, signal);
     const bool is_bins = depth == 1 || depth == 2;
-    std::ranges::copy(flatten(is_bins ? reference_bins(reference_dft(rows), {}) : rows.rows, is_bins || frames.iq), std::back_inserter(expected));
+    std::ranges::copy(flatten(is_bins ? reference_bins(reference_dft(rows), {}) : rows.rows, is_bins || frames.iq),
+                      std::back_inserter(expected));
   }
   EXPECT_LE(relative_error(chain.finish_floats(), expected), kFftTolerance) << elements;
 }

@@ -10,7 +10,8 @@ SPECTRAL_ELEMENT_SUITE(Stress, 1);
 
 // Whatever the other thread did, the chain then works as a new one does.
 void race(const std::function<GstHarnessThread*(Chain&)>& start) {
-  for (const std::string rest : {"cudaaverage frames=2 ! cudapeak ! peakenc", "cudafftfilter ! cudaifft ! cudaoverlapadd", "cudacorrelate ! cudapeak"}) {
+  for (const std::string rest : {"cudaaverage frames=2 ! cudapeak ! peakenc",
+                                 "cudafftfilter ! cudaifft ! cudaoverlapadd", "cudacorrelate ! cudapeak"}) {
     const std::string elements = "cudaframer name=framer frame-size=64 n-threads=2 ! cudafft ! " + rest;
     Chain chain(elements, caps_of(kMono), false);
     GstSegment segment{};
@@ -18,7 +19,8 @@ void race(const std::function<GstHarnessThread*(Chain&)>& start) {
     gst_harness_set_drop_buffers(chain.harness(), TRUE);
     GstHarnessThread* const other = start(chain);
     GstHarnessThread* const pusher = gst_harness_stress_push_buffer_start_full(
-        chain.harness(), gst::Caps(gst_caps_from_string(caps_of(kMono).c_str())).get(), &segment, to_buffer(samples(tone(0.1, 50))).get(), 20);
+        chain.harness(), gst::Caps(gst_caps_from_string(caps_of(kMono).c_str())).get(), &segment,
+        to_buffer(samples(tone(0.1, 50))).get(), 20);
     g_usleep(200'000);
     gst_harness_stress_thread_stop(other);
     gst_harness_stress_thread_stop(pusher);
@@ -50,11 +52,13 @@ TEST_P(Stress, FlushesComeFromAnotherThread) {
   race([](Chain& chain) {
     // As in a seek, the source stands still from before the flush ends until the segment is out.
     const auto seek = [](void*, void* own) {
-      const auto& chain = *static_cast<Chain*>(own);
-      GstPad* const pad = GST_PAD_PEER(chain.harness()->srcpad);
-      chain.send(gst_event_new_flush_start());
+      GstPad* const pad = GST_PAD_PEER(static_cast<Chain*>(own)->harness()->srcpad);
+      GstSegment segment{};
+      gst_segment_init(&segment, GST_FORMAT_TIME);
+      gst_pad_send_event(pad, gst_event_new_flush_start());
       GST_PAD_STREAM_LOCK(pad);
-      chain.seek(0);
+      gst_pad_send_event(pad, gst_event_new_flush_stop(TRUE));
+      gst_pad_send_event(pad, gst_event_new_segment(&segment));
       GST_PAD_STREAM_UNLOCK(pad);
     };
     return gst_harness_stress_custom_start(chain.harness(), nullptr, seek, &chain, 500);
@@ -64,7 +68,9 @@ TEST_P(Stress, FlushesComeFromAnotherThread) {
 TEST_P(Stress, StatesChangeWhileASourcePushes) {
   const std::string ends[] = {"cudapeak", "cudaifft ! cudaoverlapadd", "cudaspectrogram"};
   for (const std::string& end : ends) {
-    Pipeline pipeline("audiotestsrc samplesperbuffer=100 ! cudaspectrum ! cudaframer frame-size=64 n-threads=2 ! queue ! cudafft ! " + end + " ! fakesink");
+    Pipeline pipeline(
+        "audiotestsrc samplesperbuffer=100 ! cudaspectrum ! cudaframer frame-size=64 n-threads=2 ! queue ! cudafft ! " +
+        end + " ! fakesink");
     for (int round = 0; round < 60; ++round) {
       pipeline.set_state(one_of(random_, {GST_STATE_READY, GST_STATE_PAUSED, GST_STATE_PLAYING, GST_STATE_PLAYING}));
       g_usleep(between(random_, 0, 2000));
@@ -82,7 +88,8 @@ class Fault : public ::testing::TestWithParam<const char*> {
   void TearDown() override { g_unsetenv("SPECTRAL_TEST_FAULT"); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Cuda, Fault, ::testing::Values("allocating", "loading a kernel", "launching a kernel", "work on the GPU"));
+INSTANTIATE_TEST_SUITE_P(Cuda, Fault,
+                         ::testing::Values("allocating", "loading a kernel", "launching a kernel", "work on the GPU"));
 
 TEST_P(Fault, IsAnErrorThatNamesItsCause) {
   g_setenv("SPECTRAL_TEST_FAULT", GetParam(), TRUE);
@@ -95,7 +102,8 @@ TEST_P(Fault, IsAnErrorThatNamesItsCause) {
 TEST_P(Fault, UnderAutoIsAWarningAndLosesNothing) {
   const bool is_late = std::string_view(GetParam()) == "work on the GPU";
   if (!is_late) g_setenv("SPECTRAL_TEST_FAULT", GetParam(), TRUE);
-  Chain chain("cudaframer frame-size=2048 hop-size=1 center=false window=rectangular ! cudafft max-frequency=0", caps_of(kMono));
+  Chain chain("cudaframer frame-size=2048 hop-size=1 center=false window=rectangular ! cudafft max-frequency=0",
+              caps_of(kMono));
   const Bytes ones = samples(std::vector(4096, 1.0));
   std::size_t length = 0;
   wait_until([&] {

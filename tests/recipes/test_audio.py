@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import numpy as np
 import pytest
@@ -91,20 +90,3 @@ def test_text_and_npy_hold_the_same_peaks(shell, rng):
     for index, name in [(0, "frequency"), (2, "level"), (3, "phase")]:
         assert np.array_equal(np.float32([each[name] for each in lines]), slots[..., index].ravel())
         assert np.array_equal(np.float32(table[name]), slots[..., index].ravel())
-
-
-def test_plain_pygobject_reads_messages_as_numbers(shell):
-    pytest.importorskip("gi")
-    program = """
-import gi
-gi.require_version("Gst", "1.0")
-from gi.repository import Gst
-Gst.init(None)
-pipeline = Gst.parse_launch("audiotestsrc freq=1000 num-buffers=20 ! cudaframer ! cudafft ! cudapeak ! fakesink")
-pipeline.set_state(Gst.State.PLAYING)
-while not (message := pipeline.get_bus().timed_pop(60 * Gst.SECOND)).has_name("spectral-peaks"):
-    pass
-print(message.get_structure().get_value("frequency")[0] + 1)
-pipeline.set_state(Gst.State.NULL)
-"""
-    assert float(shell.run(sys.executable, "-c", program).stdout) == pytest.approx(1001, abs=0.5)

@@ -69,8 +69,8 @@ struct Surface {
           is_itself ? value : at(wrap(x + dx, shape.width), wrap(y + dy, shape.height));
       if (!is_itself && (dy == 0 || shape.height > 1)) is_peak &= index < 4 ? value > beside : value >= beside;
     }
-    Summit peak{value, static_cast<int>(position), static_cast<float>(x - shape.width / 2),
-                static_cast<float>(y - shape.height / 2)};
+    Summit peak{value, static_cast<int>(position), static_cast<float>(x - (shape.width >> 1)),
+                static_cast<float>(y - (shape.height >> 1))};
     if (values.interpolate != 0)
       peak.height +=
           refine(around[1][0], value, around[1][2], peak.x) + refine(around[0][1], value, around[2][1], peak.y);

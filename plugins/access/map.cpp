@@ -1,0 +1,68 @@
+#include <gst/spectral/spectral.h>
+
+#include <algorithm>
+
+#include "common/frame_times.h"
+#include "common/layout_caps.h"
+#include "common/memory.h"
+
+using namespace spectral;
+using namespace spectral::gst;
+
+namespace {
+
+template <class Action>
+gboolean reporting(GError** error, const Action& action) {
+  try {
+    action();
+    return TRUE;
+  } catch (const std::exception& fault) {
+    g_set_error_literal(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED, fault.what());
+    return FALSE;
+  }
+}
+
+Layout layout_for(GstBuffer* buffer, const GstCaps* caps) {
+  require_stream(buffer != nullptr && caps != nullptr && gst_caps_is_fixed(caps) != FALSE,
+                 "a buffer and its fixed caps are needed");
+  return to_layout(caps);
+}
+
+}  // namespace
+
+gboolean gst_spectral_map(GstBuffer* buffer, const GstCaps* caps, GstMapFlags flags, GstSpectralMap* map,
+                          GError** error) {
+  *map = {};
+  return reporting(error, [&] {
+    const Layout layout = layout_for(buffer, caps);
+    const std::int64_t frames = FrameTimes(layout, buffer, {}).count();
+    const Block block = (flags & GST_MAP_WRITE) != 0 ? writable_bytes_of(buffer) : bytes_of(buffer);
+    const std::vector<int> shape = frame_shape(layout);
+    *map = {const_cast<std::byte*>(block.data.get()),
+            block.gpu ? block.gpu->device() : -1,
+            static_cast<gboolean>(layout.is_complex()),
+            static_cast<int>(shape.size()) + 1,
+            {frames},
+            {new Block(block)}};
+    std::ranges::copy(shape, map->shape + 1);
+  });
+}
+
+gboolean gst_spectral_unmap(GstSpectralMap* map, void* cuda_stream, GError** error) {
+  const std::unique_ptr<Block> block(static_cast<Block*>(std::exchange(*map, {}).reserved[0]));
+  return reporting(error, [&] {
+    if (block && block->gpu) block->gpu->synchronize(cuda_stream);
+  });
+}
+
+GstClockTimeDiff gst_spectral_frame_time(GstBuffer* buffer, const GstCaps* caps, gint64 index) {
+  GstClockTimeDiff time = GST_CLOCK_STIME_NONE;
+  reporting(nullptr, [&] { time = FrameTimes(layout_for(buffer, caps), buffer, {}).time(index); });
+  return time;
+}
+
+GstContext* gst_spectral_context_new(void* cuda_context) {
+  GstContext* context = gst_context_new(kContextType, TRUE);
+  gst_structure_set(gst_context_writable_structure(context), "context", G_TYPE_POINTER, cuda_context, nullptr);
+  return context;
+}
