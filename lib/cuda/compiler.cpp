@@ -77,7 +77,8 @@ std::string compile_cached(const std::string& source, int capability, std::strin
   const std::string folder = DiskCache::user_folder();
   if (cache.has_file(key)) warning = text("a kernel in the cache ", folder, " was damaged, and was compiled anew");
   if (!cache.store(key, image))
-    warning = text("kernels are compiled anew each time, as the cache ", folder, " is not writable by this user alone: set XDG_CACHE_HOME");
+    warning = text("kernels are compiled anew each time, as the cache ", folder,
+                   " is not writable by this user alone: set XDG_CACHE_HOME");
   return image;
 }
 

@@ -158,8 +158,10 @@ std::shared_ptr<CUfunc_st> Context::load(const std::string& source, int shared_b
   const std::scoped_lock lock(entry->mutex);
   if (entry->function != nullptr) return {entry, entry->function};
   std::string warning;
-  const std::string image = compile_cached(source, 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                                                       attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR), warning);
+  const std::string image = compile_cached(source,
+                                           10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                               attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+                                           warning);
   if (const std::scoped_lock own_lock(mutex_); !warning.empty()) warning_ = warning;
   const Current current = make_current();
   CUmodule loaded = nullptr;

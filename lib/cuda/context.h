@@ -7,8 +7,8 @@
 #include <mutex>
 #include <span>
 #include <string>
-#include <vector>
 #include <utility>
+#include <vector>
 
 #include "cuda/driver.h"
 
@@ -31,9 +31,9 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   void copy(const Transfer& transfer, void* stream) override;
   void synchronize(void* stream) override;
   std::string take_warning() override {
- const std::scoped_lock lock(mutex_);
- return std::exchange(warning_, "");
- }
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(warning_, "");
+  }
 
   Current make_current() const { return Current(static_cast<CUcontext>(handle_.get())); }
   int attribute(CUdevice_attribute which) const;

@@ -44,14 +44,17 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
   return value.str();
 }
 
-bool DiskCache::has_file(const std::string& key) const { return !folder_.empty() && access((folder_ / digest(key)).c_str(), F_OK) == 0; }
+bool DiskCache::has_file(const std::string& key) const {
+  return !folder_.empty() && access((folder_ / digest(key)).c_str(), F_OK) == 0;
+}
 
 // Whoever reads meanwhile finds the old file or the new one, and never a part.
 bool DiskCache::store(const std::string& key, const std::string& value) const {
   if (folder_.empty()) return false;
   const std::filesystem::path path = folder_ / digest(key);
   const std::filesystem::path draft = text(path.string(), ".", gettid());
-  const bool written = static_cast<bool>(std::ofstream(draft, std::ios::binary) << digest(key + value) << '\n' << value << std::flush);
+  const bool written = static_cast<bool>(std::ofstream(draft, std::ios::binary) << digest(key + value) << '\n'
+                                                                                << value << std::flush);
   if (written && rename(draft.c_str(), path.c_str()) == 0) return true;
   unlink(draft.c_str());
   return false;

@@ -11,8 +11,8 @@ namespace {
 class GStreamer : public ::testing::Environment {
   // The leaks tracer, if it is on, reports here.
   void TearDown() override {
- if (g_getenv("GST_TRACERS") != nullptr) gst_deinit();
- }
+    if (g_getenv("GST_TRACERS") != nullptr) gst_deinit();
+  }
 
   void SetUp() override {
     gst_init(nullptr, nullptr);

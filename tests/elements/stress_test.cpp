@@ -113,6 +113,8 @@ TEST_P(Fault, UnderAutoIsAWarningAndLosesNothing) {
     return !chain.warning().empty();
   });
   EXPECT_THAT(chain.warning(), HasSubstr(GetParam()));
+  // Earlier results are still on the GPU.
+  g_unsetenv("SPECTRAL_TEST_FAULT");
   const Floats sums = chain.finish_floats();
   EXPECT_EQ(std::ranges::count(sums, 2048), length - 2047);
 }

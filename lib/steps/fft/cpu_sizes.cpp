@@ -22,8 +22,7 @@ Passes best_passes(int length, bool first, int registers, std::map<int, Passes>&
     if (radix == 1 || length % radix != 0 || (!first && radix > kMaxLaterRadix)) continue;
     Passes passes = best_passes(length / radix, false, registers, later);
     passes.radices.insert(passes.radices.begin(), radix);
-    passes.cost += 1000 + radix * (first ? 2 : 3) +
-                   (registers < 32 && radix > 10 ? 1100 : 0);
+    passes.cost += 1000 + radix * (first ? 2 : 3) + (registers < 32 && radix > 10 ? 1100 : 0);
     if (best.radices.empty() || passes.cost < best.cost) best = passes;
   }
   if (!first) later[length] = best;
