@@ -48,7 +48,7 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
   };
 
   void configure(const GstCaps* input) override {
-    if (!state_) state_.emplace();
+    if (!state_) state_.emplace(State{});
     state_->layout = to_layout(input);
     resolve_wish();
   }

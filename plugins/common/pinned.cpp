@@ -30,7 +30,7 @@ GstMemory* allocate(GstAllocator* allocator, gsize size, GstAllocationParams* pa
   }
 }
 
-void init_class(void* type_class, void* /*data*/) {
+void init_allocator_class(void* type_class, void* /*data*/) {
   static_cast<GstAllocatorClass*>(type_class)->alloc = allocate;
   static_cast<GObjectClass*>(type_class)->finalize = [](GObject* object) {
     delete reinterpret_cast<PinnedAllocator*>(object)->pool;
@@ -43,7 +43,7 @@ void init_class(void* type_class, void* /*data*/) {
 Object<GstAllocator> new_pinned_allocator(const std::shared_ptr<Gpu>& gpu) {
   static const GType type =
       g_type_register_static_simple(GST_TYPE_ALLOCATOR, "GstSpectralPinnedAllocator", sizeof(GstAllocatorClass),
-                                    init_class, sizeof(PinnedAllocator), nullptr, GTypeFlags{});
+                                    init_allocator_class, sizeof(PinnedAllocator), nullptr, GTypeFlags{});
   Object<GstAllocator> allocator(static_cast<GstAllocator*>(gst_object_ref_sink(g_object_new(type, nullptr))));
   allocator->mem_type = GST_ALLOCATOR_SYSMEM;
   reinterpret_cast<PinnedAllocator*>(allocator.get())->pool = new BlockPool(BlockPool::Kind::pinned, gpu);

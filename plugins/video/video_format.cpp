@@ -12,7 +12,7 @@ namespace spectral::gst {
 namespace {
 
 // Upstream prefers the first.
-constexpr const char* kFormats =
+constexpr const char* kVideoFormats =
     "{ I420, NV12, YV12, NV21, Y42B, NV16, NV61, Y444, NV24, Y41B, YUY2, UYVY, YVYU, VYUY, AYUV, VUYA, A420, v308, "
     "IYU2, P010_10LE, P012_LE, P016_LE, I420_10LE, I420_12LE, I422_10LE, I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, "
     "Y210, Y212_LE, Y410, AYUV64, RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, RGB, BGR, RGB16, BGR16, ARGB64, "
@@ -133,8 +133,8 @@ class Pixels {
 }  // namespace
 
 std::string video_caps() {
-  const std::string fields =
-      text(", format=", kFormats, ", width=(int)[ 1, max ], height=(int)[ 1, max ], framerate=(fraction)[ 0/1, max ]");
+  const std::string fields = text(", format=", kVideoFormats,
+                                  ", width=(int)[ 1, max ], height=(int)[ 1, max ], framerate=(fraction)[ 0/1, max ]");
   return (kTakesCudaMemory ? "video/x-raw(memory:CUDAMemory)" + fields + "; " : "") + "video/x-raw" + fields;
 }
 

@@ -85,7 +85,7 @@ void correlation(const std::shared_ptr<Gpu>& gpu) {
   const CufftPeer peer(workload, *gpu);
   const std::size_t rows = workload.cut.rows;
   test::Bytes before = workload.input;
-  std::ranges::rotate(before, before.begin() + std::ptrdiff_t{2} * workload.cut.stride + 3);
+  std::rotate(before.begin(), before.begin() + std::ptrdiff_t{2} * workload.cut.stride + 3, before.end());
   const auto reference = gpu->allocate(peer.spectra_bytes());
   const auto spare = gpu->allocate(peer.spectra_bytes());
   const auto found = gpu->allocate(16 * rows);

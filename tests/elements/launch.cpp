@@ -12,7 +12,7 @@ const char* pick(Enum value, std::initializer_list<const char*> names) {
   return names.begin()[static_cast<int>(value)];
 }
 
-std::string launch(const Window& window) {
+std::string window_settings(const Window& window) {
   return text(" window=",
               pick(window.kind, {"hann", "rectangular", "hamming", "blackman", "blackman-harris", "flattop", "kaiser",
                                  "tukey", "sine"}),
@@ -33,7 +33,7 @@ std::string launch(const Frames& frames) {
   for (const int channel : frames.channels) channels += text(channels.empty() ? "" : ",", channel);
   if (channels.empty()) channels = frames.mix ? "mix" : "all";
   return text("cudaframer frame-size=", frames.frame_size, " overlap=", frames.overlap, " hop-size=", frames.hop_size,
-              " fft-size=", frames.fft_size, launch(frames.window),
+              " fft-size=", frames.fft_size, window_settings(frames.window),
               " window-align=", pick(frames.window_align, {"start", "center"}), " center=", frames.center,
               " pad-mode=", pick(frames.pad_mode, {"zero", "reflect"}), " tail=", pick(frames.tail, {"drop", "pad"}),
               " channels=", channels, " iq=", frames.iq, " center-frequency=", frames.center_frequency,
@@ -46,7 +46,7 @@ std::string launch(const Tiles& tiles) {
     components += text(components.empty() ? "" : ",", (tiles.picture.rgb ? "rgba" : "yuva")[component]);
   return text("cudatile2d tile-width=", tiles.tile_width, " tile-height=", tiles.tile_height,
               " overlap=", tiles.overlap, " step-x=", tiles.step_x, " step-y=", tiles.step_y,
-              " fft-width=", tiles.fft_width, " fft-height=", tiles.fft_height, launch(tiles.window),
+              " fft-width=", tiles.fft_width, " fft-height=", tiles.fft_height, window_settings(tiles.window),
               " edges=", pick(tiles.edges, {"drop", "zero", "reflect"}),
               " components=", components.empty() ? "luma" : components, " remove-mean=", tiles.remove_mean);
 }

@@ -34,11 +34,13 @@ class BackendTest : public ::testing::TestWithParam<Variant> {
   std::mt19937 random_;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SPECTRAL_TEST_SUITE_OF(Base, Suite, seeds)                                        \
   class Suite : public spectral::test::Base {};                                           \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(spectral::test::variants(seeds)), \
                            ::testing::PrintToStringParamName())
 #define SPECTRAL_TEST_SUITE(Suite, seeds) SPECTRAL_TEST_SUITE_OF(BackendTest, Suite, seeds)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // From `low` to `high`, both included.
 inline int between(std::mt19937& random, int low, int high) {
