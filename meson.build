@@ -8,6 +8,10 @@ cpp = meson.get_compiler('cpp')
 # Members that a designated initializer leaves out take their defaults on purpose.
 add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 
+# Most of a build's time goes on system headers, so large targets are compiled a dozen files at a time.
+in_dozens = ['unity=on', 'unity_size=12']
+add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
+
 subdir('lib')
 subdir('plugins')
 if get_option('tests').enabled() or (get_option('tests').auto() and not meson.is_subproject())

@@ -18,6 +18,7 @@ lowering = static_library('spectral-lowering',
   'steps/average/average.cpp', 'steps/bands/bands.cpp', 'steps/correlate/correlate.cpp',
   include_directories: private_include,
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: in_dozens,
   pic: true)
 
 spectral = shared_library('spectral',

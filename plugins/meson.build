@@ -39,7 +39,7 @@ plugin = shared_library('gstcudaspectral',
   dependencies: plugin_deps,
   link_args: exports,
   gnu_symbol_visibility: 'inlineshidden',
-  override_options: get_option('optimization') == '3' ? 'optimization=2' : [],
+  override_options: in_dozens + (get_option('optimization') == '3' ? ['optimization=2'] : []),
   install: true,
   install_rpath: '$ORIGIN/..',
   install_dir: get_option('libdir') / 'gstreamer-1.0')

@@ -6,14 +6,14 @@ if not (gtest_dep.found() and gmock_dep.found() and fftw_dep.found())
 endif
 
 test_include = include_directories('.')
-quick_to_build = ['optimization=0']
+quick_to_build = in_dozens + ['optimization=0']
 support_dep = declare_dependency(
   link_with: static_library('test-support',
     'support/backends.cpp', 'support/checks.cpp', 'support/reference.cpp', 'support/reference_peaks.cpp',
     'support/pictures.cpp', 'support/signals.cpp',
     include_directories: [test_include, public_include],
     dependencies: [gtest_dep, fftw_dep],
-    override_options: 'optimization=1'),
+    override_options: in_dozens + ['optimization=1']),
   include_directories: test_include,
   dependencies: [gtest_dep, fftw_dep, spectral_dep])
 

@@ -66,6 +66,7 @@ kernel_compiler = static_library('spectral-kernels',
   include_directories: private_include,
   dependencies: [cuda_headers, nvrtc_dep],
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: in_dozens,
   pic: true)
 
 # The module shares the library's private types, so its name carries the version.

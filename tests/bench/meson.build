@@ -15,4 +15,6 @@ endif
 bench = executable('bench', bench_sources,
   cpp_args: bench_args,
   include_directories: private_include,
-  dependencies: bench_deps)
+  dependencies: bench_deps,
+  override_options: in_dozens,
+  build_by_default: false)

@@ -1,4 +1,6 @@
 // libFuzzer targets for the parsers. SPECTRAL_FUZZ names one: caps, lists or npy.
+#include <sanitizer/lsan_interface.h>
+
 #include <cstdlib>
 #include <string>
 
@@ -12,7 +14,10 @@ namespace {
 
 // Whatever is accepted must come back the same from its own caps.
 void caps(const std::string& input) {
+  // GStreamer's own parser leaks on some malformed text.
+  __lsan_disable();
   const Caps given(gst_caps_from_string(input.c_str()));
+  __lsan_enable();
   if (!given || gst_caps_get_size(given.get()) != 1) return;
   const Layout layout = to_layout(given.get());
   const Caps again = to_caps(layout, given.get());
