@@ -27,6 +27,8 @@ Floats to_floats(const Bytes& bytes);
 class Bus {
  public:
   explicit Bus(GstBus* bus) : bus_(bus) {}
+  // Messages hold their elements, which hold the bus.
+  ~Bus() { gst_bus_set_flushing(get(), TRUE); }
 
   // The element messages called `name`.
   std::vector<const GstStructure*> messages(const char* name);

@@ -178,8 +178,8 @@ TEST_P(Loop, TheChangeOfAMixOrOfLumaGoesToEveryChannel) {
   EXPECT_THAT(chain.finish_floats(), ElementsAre(-1, 1, -4, 4));
   Chain picture("cudatile2d tile-width=4 edges=reflect ! cudafft ! cudafftfilter invert=true" + kBack,
                 "video/x-raw, format=RGBA, width=1, height=1, framerate=1/1");
-  picture.push_all({200, 50, 100, 7});
-  EXPECT_THAT(picture.finish_bytes(), ElementsAre(200 - 86, 0, 100 - 86, 7));
+  picture.push_all({200, 50, 104, 7});
+  EXPECT_THAT(picture.finish_bytes(), ElementsAre(200 - 86, 0, 104 - 86, 7));
 }
 
 TEST_P(Loop, PlanarAndBigEndianAudioLeavesAsItCame) {
