@@ -20,6 +20,14 @@ double cosine_sum(std::initializer_list<double> terms, double position) {
   return sum;
 }
 
+// By its series. std::cyl_bessel_i is not safe in threads: it calls lgamma(), which writes to a global.
+double bessel_i0(double x) {
+  double sum = 1;
+  double term = 1;
+  for (int order = 1; term > 1e-17 * sum; ++order) sum += term *= x * x / (4.0 * order * order);
+  return sum;
+}
+
 double window_value(const Window& window, int index, int size) {
   if (size == 1) return 1;
   const double position = static_cast<double>(index) / size;
@@ -33,8 +41,7 @@ double window_value(const Window& window, int index, int size) {
     case WindowKind::flattop:
       return cosine_sum({0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368}, position);
     case WindowKind::kaiser:
-      return std::cyl_bessel_i(0.0, window.parameter * 2 * std::sqrt(position * (1 - position))) /
-             std::cyl_bessel_i(0.0, window.parameter);
+      return bessel_i0(window.parameter * 2 * std::sqrt(position * (1 - position))) / bessel_i0(window.parameter);
     case WindowKind::tukey: {
       const double from_edge = std::min(position, 1 - position);
       return 2 * from_edge >= window.parameter ? 1 : cosine_sum({0.5, -0.5}, from_edge / window.parameter);

@@ -64,6 +64,8 @@ def test_the_defaults_are_librosas_stft(shell, rng, error):
         ("blackman-harris", "blackmanharris"),
         ("flattop", "flattop"),
         ("kaiser", ("kaiser", 8.6)),
+        ("kaiser window-param=0", ("kaiser", 0)),
+        ("kaiser window-param=700", ("kaiser", 700)),
         ("tukey", ("tukey", 0.5)),
     ],
 )
