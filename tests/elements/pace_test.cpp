@@ -1,5 +1,5 @@
 // Batching, threads and backend=auto.
-#include <mutex>
+#include <latch>
 
 #include "elements/audio.h"
 
@@ -29,12 +29,10 @@ TEST_P(Pace, BatchesAndThreadsGiveTheSameBytes) {
 TEST_P(Pace, BuffersThatWaitLeaveAsOne) {
   Chain chain(kBatched + " name=last", caps_of(kMono), false);
   chain.push_all(ramp(0, 256));
-  std::mutex gate;
-  chain.probe("last", [&](GstBuffer*) { const std::scoped_lock lock(gate); });
-  {
-    const std::scoped_lock lock(gate);
-    chain.push_all(ramp(0, 6400), 256);
-  }
+  std::latch gate(1);
+  chain.probe("last", [&](GstBuffer*) { gate.wait(); });
+  chain.push_all(ramp(0, 6400), 256);
+  gate.count_down();
   EXPECT_LE(chain.finish().size(), 4);
 }
 

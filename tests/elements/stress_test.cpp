@@ -65,6 +65,10 @@ TEST_P(Stress, FlushesComeFromAnotherThread) {
   });
 }
 
+TEST_P(Stress, StatesChangeFromAnotherThread) {
+  race([](Chain& chain) { return gst_harness_stress_statechange_start_full(chain.harness(), 2000); });
+}
+
 TEST_P(Stress, StatesChangeWhileASourcePushes) {
   const std::string ends[] = {"cudapeak", "cudaifft ! cudaoverlapadd", "cudaspectrogram"};
   for (const std::string& end : ends) {
