@@ -199,7 +199,7 @@ bool Element::query(GstPad* pad, GstQuery* query) {
   if (pad == sink_ && GST_QUERY_IS_SERIALIZED(query) && batcher_) batcher_->drain();
   if (pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return guarded([&] { propose(query); });
   observe_query(query);
-  if (gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
+  if (!passes_on(query) || gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
   if (const Caps allowed = pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_CAPS ? allowed_input() : nullptr) {
     GstCaps* possible = nullptr;
     gst_query_parse_caps_result(query, &possible);

@@ -53,6 +53,7 @@ class Element {
   // These run in any thread.
   virtual void observe_upstream_event(GstEvent* /*event*/) {}
   virtual void observe_query(GstQuery* /*query*/) {}
+  virtual bool passes_on(GstQuery* /*query*/) { return true; }
   // What the input is restricted to besides its template, or null.
   virtual Caps allowed_input() { return nullptr; }
 

@@ -30,6 +30,8 @@ class HeadElement : public ComputingBase {
 
  private:
   void forget_runs() override;
+  // What comes after this element is no concern of an earlier head's.
+  bool passes_on(GstQuery* query) override { return !is_origin_query(query); }
   Caps allowed_input() override { return ask_who_wants_origin(source_pad()); }
 
   std::optional<Source> source_;

@@ -6,12 +6,7 @@ namespace {
 constexpr const char* kName = "GstSpectralOrigin";
 using Shared = std::shared_ptr<const Origin>;
 
-GType origin_type() {
-  static const GType type = g_boxed_type_register_static(
-      kName, [](void* own) -> void* { return new Shared(*static_cast<Shared*>(own)); },
-      [](void* own) { delete static_cast<Shared*>(own); });
-  return type;
-}
+GQuark origin_key() { return g_quark_from_static_string(kName); }
 
 Caps caps_in(const GstStructure* fields) {
   GstCaps* caps = nullptr;
@@ -21,18 +16,23 @@ Caps caps_in(const GstStructure* fields) {
 
 }  // namespace
 
+// The origin hangs on a token buffer, which copies of the event share and which gdppay can serialize.
 Event origin_event(Origin origin) {
-  const Shared shared = std::make_shared<const Origin>(std::move(origin));
+  const Buffer token(gst_buffer_new_memdup("", 1));
+  gst_mini_object_set_qdata(GST_MINI_OBJECT_CAST(token.get()), origin_key(),
+                            new Shared(std::make_shared<const Origin>(std::move(origin))),
+                            [](void* own) { delete static_cast<Shared*>(own); });
   return Event(gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM,
-                                    gst_structure_new(kName, "origin", origin_type(), &shared, nullptr)));
+                                    gst_structure_new(kName, "token", GST_TYPE_BUFFER, token.get(), nullptr)));
 }
 
 std::shared_ptr<const Origin> origin_in(GstEvent* event) {
-  const GValue* value = gst_event_has_name(event, kName) != FALSE
-                            ? gst_structure_get_value(gst_event_get_structure(event), "origin")
-                            : nullptr;
-  return value != nullptr && G_VALUE_HOLDS(value, origin_type()) ? *static_cast<const Shared*>(g_value_get_boxed(value))
-                                                                 : nullptr;
+  if (gst_event_has_name(event, kName) == FALSE) return nullptr;
+  GstBuffer* given = nullptr;
+  gst_structure_get(gst_event_get_structure(event), "token", GST_TYPE_BUFFER, &given, nullptr);
+  const Buffer token(given);
+  const void* const own = token ? gst_mini_object_get_qdata(GST_MINI_OBJECT_CAST(given), origin_key()) : nullptr;
+  return own != nullptr ? *static_cast<const Shared*>(own) : nullptr;
 }
 
 Caps ask_who_wants_origin(GstPad* source_pad) {

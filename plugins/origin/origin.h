@@ -39,7 +39,7 @@ struct Origin {
 };
 
 Event origin_event(Origin origin);
-// Null for any other event.
+// Null for any other event, and for one that has been through a file or a socket.
 std::shared_ptr<const Origin> origin_in(GstEvent* event);
 
 // The caps that the elements after `source_pad` allow the source, or null if none wants it.

@@ -21,15 +21,14 @@ SPECTRAL_ELEMENT_SUITE(RandomLoop, 40);
 
 const std::string kBack = " ! cudaifft ! cudaoverlapadd";
 
-// Through the fused route, or through spectra in memory.
-std::string there(std::mt19937& random) {
+// The transform, and a link that fuses or, by `break_run`, one that puts the spectra in memory.
+std::string there(std::mt19937& random, const char* break_run) {
   return " ! " + launch(Fft{.scaling = any_up_to(random, Scaling::density)}) +
-         one_of<const char*>(random, {"", " ! queue", " ! gdppay ! gdpdepay"});
+         one_of(random, {"", " ! queue", break_run});
 }
 
 std::string through(std::mt19937& random) {
-  return " ! " + launch(Fft{.scaling = any_up_to(random, Scaling::density)}) +
-         one_of<const char*>(random, {"", " ! queue", " ! tee name=t t. ! fakesink async=false t."}) + kBack;
+  return there(random, " ! tee name=t t. ! fakesink async=false t.") + kBack;
 }
 
 std::vector<double> decode(const Bytes& bytes, SampleFormat format) {
@@ -49,7 +48,7 @@ std::vector<double> decode(const Bytes& bytes, SampleFormat format) {
 TEST_P(RandomLoop, TheInverseUndoesTheTransform) {
   const Frames frames = random_frames(random_, random_size(random_));
   Channels signal = noise(random_, frames.signal.channels, 3 * frames.fft_size);
-  Chain chain(launch(frames) + there(random_) + " ! cudaifft", caps_of(frames.signal));
+  Chain chain(launch(frames) + there(random_, " ! gdppay ! gdpdepay") + " ! cudaifft", caps_of(frames.signal));
   chain.push_all(encode(frames, signal));
   EXPECT_TRUE(matches_frames(chain.finish_floats(), reference_frames(frames, signal)));
 }
@@ -272,6 +271,31 @@ TEST_P(Loop, SaysWhatAFirNeeds) {
   };
   EXPECT_THAT(error(""), HasSubstr("window=rectangular overlap=0 tail=pad window-align=start and fft-size=17"));
   EXPECT_THAT(error("window=rectangular overlap=0 fft-size=17"), HasSubstr("set tail=pad"));
+}
+
+TEST_P(Loop, ALaterLoopRestrictsNoEarlierOne) {
+  const std::string loop = " ! cudaframer ! cudafft" + kBack;
+  Pipeline pipeline("audiotestsrc num-buffers=3 ! audio/x-raw, format=S16LE" + loop + " ! audioconvert" + loop +
+                    " ! audio/x-raw, format=F64LE ! appsink name=sink sync=false");
+  std::size_t bytes = 0;
+  for (const Buffer& buffer : pipeline.collect()) bytes += gst_buffer_get_size(buffer.get());
+  EXPECT_EQ(bytes, 3 * 1024 * 8) << pipeline.error();
+}
+
+TEST_P(Loop, SpectraAreStoredWholeBesideIt) {
+  const Frames frames{.signal = kMono, .frame_size = 64};
+  Channels signal = noise(random_, 1, 1000);
+  Chain chain(launch(frames) + " ! cudafft ! tee name=t t." + kBack + " ! fakesink async=false t. ! gdppay ! gdpdepay",
+              caps_of(kMono));
+  chain.push_all(encode(frames, signal), 1000);
+  EXPECT_TRUE(matches_bins(chain.finish_floats(), reference_dft(reference_frames(frames, signal))));
+}
+
+TEST_P(Loop, TheSourcePassesAPadWithAnOffset) {
+  Chain chain("cudaframer frame-size=2 overlap=0 window=rectangular ! cudafft name=fft" + kBack, caps_of(kMono));
+  gst_pad_set_offset(gst::Object<GstPad>(gst_element_get_static_pad(chain.element("fft").get(), "src")).get(), 1000);
+  chain.push_all(ramp(1, 4));
+  EXPECT_THAT(chain.finish_floats(), ElementsAre(1, 2, 3, 4));
 }
 
 TEST_P(Loop, UpstreamIsOfferedWhatDownstreamTakes) {
