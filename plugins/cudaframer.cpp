@@ -9,6 +9,7 @@
 #include "common/head_element.h"
 #include "common/layout_caps.h"
 #include "common/registration.h"
+#include "common/segments.h"
 #include "elements.h"
 
 namespace spectral::gst {
@@ -189,10 +190,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   bool forward(Event event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT) {
-      const GstSegment output = output_segment(segment());
-      const guint32 number = gst_event_get_seqnum(event.get());
-      event.reset(gst_event_new_segment(&output));
-      gst_event_set_seqnum(event.get(), number);
+      event = segment_event(output_segment(segment()), gst_event_get_seqnum(event.get()));
     } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_GAP && state_) {
       GstClockTime time = 0;
       GstClockTime duration = 0;

@@ -4,6 +4,7 @@
 #include "common/layout_caps.h"
 #include "common/memory.h"
 #include "common/registration.h"
+#include "common/segments.h"
 #include "elements.h"
 #include "origin/rebuilder.h"
 #include "video/cuda_memory.h"
@@ -61,12 +62,9 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
     const std::shared_ptr<const Origin> last = std::exchange(state_->origin, origin);
     if (!last || last->caps != origin->caps) set_caps(*origin);
     if (!last || gst_segment_is_equal(&last->segment, &origin->segment) == FALSE) {
-      GstSegment timed = origin->segment;
-      if (timed.format != GST_FORMAT_TIME) gst_segment_init(&timed, GST_FORMAT_TIME);
+      GstSegment timed = in_time(origin->segment);
       if (settings().tail == Ringing::keep) timed.stop = GST_CLOCK_TIME_NONE;
-      GstEvent* event = gst_event_new_segment(&timed);
-      gst_event_set_seqnum(event, segment_number_);
-      gst_pad_push_event(source_pad(), event);
+      gst_pad_push_event(source_pad(), segment_event(timed, segment_number_).release());
     }
     const auto* signal = std::get_if<SignalOrigin>(&origin->part);
     if (signal == nullptr) return;

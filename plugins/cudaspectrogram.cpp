@@ -1,8 +1,8 @@
 #include "common/executor.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
-#include "common/peak_table.h"
 #include "common/registration.h"
+#include "common/segments.h"
 #include "common/step_element.h"
 #include "drawing/chart.h"
 #include "elements.h"
@@ -160,7 +160,7 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
 
   void finish_whole() {
     if (!state_ || state_->style.view != View::whole || state_->strips.empty()) return;
-    push_picture(segment().format == GST_FORMAT_TIME ? segment().start : 0, GST_CLOCK_TIME_NONE,
+    push_picture(in_time(segment()).start, GST_CLOCK_TIME_NONE,
                  [&](const Canvas& canvas) { state_->chart.draw(canvas, state_->strips, 0, 0); });
     state_->strips = state_->chart.make_strips();
   }

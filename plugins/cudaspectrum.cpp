@@ -7,6 +7,7 @@
 #include "common/computing.h"
 #include "common/executor.h"
 #include "common/registration.h"
+#include "common/segments.h"
 #include "elements.h"
 
 namespace spectral::gst {
@@ -110,12 +111,15 @@ class Spectrum final : public Computing<SpectrumSettings> {
     State& state = *state_;
     if (state.start == received()) state.time = GST_BUFFER_PTS(buffer.get());
     const std::int64_t size = state.format.size_of(buffer.get());
+    std::shared_ptr<const std::byte> data = share_bytes(buffer.get());
     const std::int64_t slice = std::max<std::int64_t>(1, (1 << 20) / state.format.stride()) * state.format.stride();
     for (std::int64_t done = 0; done < size; done += slice) {
       const std::span<std::byte> to = state.history.grow(std::min(slice, size - done));
-      state.format.convert(buffer.get(), share_bytes(buffer.get()).get(), done, to);
+      state.format.convert(buffer.get(), data.get(), done, to);
       analyse();
     }
+    // So that the buffer is writable downstream.
+    data.reset();
     push_as_is(std::move(buffer));
   }
 
@@ -162,13 +166,11 @@ class Spectrum final : public Computing<SpectrumSettings> {
 
   void post() {
     const GstClockTime time = state_->time;
-    const bool is_timed = segment().format == GST_FORMAT_TIME;
-    const GstClockTime stream_time = is_timed ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, time) : time;
+    const GstClockTime in_stream = stream_time(segment(), time);
     GstStructure* message =
-        gst_structure_new("spectrum", "endtime", GST_TYPE_CLOCK_TIME, stream_time + state_->interval, "timestamp",
-                          G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64, stream_time, "running-time", G_TYPE_UINT64,
-                          is_timed ? gst_segment_to_running_time(&segment(), GST_FORMAT_TIME, time) : time, "duration",
-                          G_TYPE_UINT64, state_->interval, nullptr);
+        gst_structure_new("spectrum", "endtime", GST_TYPE_CLOCK_TIME, in_stream + state_->interval, "timestamp",
+                          G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64, in_stream, "running-time", G_TYPE_UINT64,
+                          running_time(segment(), time), "duration", G_TYPE_UINT64, state_->interval, nullptr);
     for (Field& field : state_->fields)
       field.means.move_to(message, field.name, field.offset, settings().multi_channel);
     gst_element_post_message(element(), gst_message_new_element(GST_OBJECT(element()), message));

@@ -1,6 +1,7 @@
 #include "common/head_element.h"
 #include "common/layout_caps.h"
 #include "common/registration.h"
+#include "common/segments.h"
 #include "elements.h"
 #include "video/cuda_memory.h"
 #include "video/lateness.h"
@@ -109,11 +110,8 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
   }
 
   bool forward(Event event) override {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT && segment().format != GST_FORMAT_TIME) {
-      GstSegment timed{};
-      gst_segment_init(&timed, GST_FORMAT_TIME);
-      event.reset(gst_event_new_segment(&timed));
-    }
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT && segment().format != GST_FORMAT_TIME)
+      event = segment_event(in_time(segment()), gst_event_get_seqnum(event.get()));
     return Element::forward(std::move(event));
   }
 

@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "common/peak_table.h"
 #include "common/registration.h"
+#include "common/segments.h"
 #include "elements.h"
 
 namespace spectral::gst {

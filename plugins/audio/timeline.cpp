@@ -4,6 +4,7 @@
 
 #include "common/errors.h"
 #include "common/frame_times.h"
+#include "common/segments.h"
 
 namespace spectral::gst {
 namespace {
@@ -73,8 +74,7 @@ void Timeline::end_after(std::int64_t length) {
 
 GstSegment output_segment(const GstSegment& input) {
   require_stream(input.rate > 0, "cudaframer cannot play backwards: seek with a positive rate");
-  GstSegment output = input;
-  if (input.format != GST_FORMAT_TIME) gst_segment_init(&output, GST_FORMAT_TIME);
+  GstSegment output = in_time(input);
   // The last frames are centred on or after the last sample, and a sink would drop them. The input is clipped instead.
   output.stop = output.duration = GST_CLOCK_TIME_NONE;
   return output;

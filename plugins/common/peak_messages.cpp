@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "common/segments.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -72,11 +74,9 @@ void PeakMessages::finish() {
 void PeakMessages::post(GstClockTimeDiff end) {
   open_ = false;
   const GstClockTime start = std::max<GstClockTimeDiff>(start_, 0);
-  const bool timed = segment_.format == GST_FORMAT_TIME;
   GstStructure* fields = gst_structure_new(
-      "spectral-peaks", "timestamp", G_TYPE_UINT64, start, "stream-time", G_TYPE_UINT64,
-      timed ? gst_segment_to_stream_time(&segment_, GST_FORMAT_TIME, start) : start, "running-time", G_TYPE_UINT64,
-      timed ? gst_segment_to_running_time(&segment_, GST_FORMAT_TIME, start) : start, "duration", G_TYPE_UINT64,
+      "spectral-peaks", "timestamp", G_TYPE_UINT64, start, "stream-time", G_TYPE_UINT64, stream_time(segment_, start),
+      "running-time", G_TYPE_UINT64, running_time(segment_, start), "duration", G_TYPE_UINT64,
       std::max<GstClockTime>(std::max<GstClockTimeDiff>(end, 0), start) - start, nullptr);
   guint count = 0;
   for (std::size_t at = 2; at < best_.size(); at += 4) count += std::isnan(best_[at]) ? 0 : 1;

@@ -1,7 +1,5 @@
 #include "common/peak_table.h"
 
-#include <algorithm>
-
 namespace spectral::gst {
 
 std::span<const Column> peak_columns(const Layout& layout) {
@@ -19,15 +17,6 @@ std::span<const Column> peak_columns(const Layout& layout) {
   if (layout.domain == Domain::correlation) return layout.dimensions == 1 ? std::span<const Column>(kDelays) : kShifts;
   if (layout.dimensions == 1) return kAudio;
   return kVideo;
-}
-
-double stream_seconds(const GstSegment& segment, GstClockTimeDiff time) {
-  if (segment.format != GST_FORMAT_TIME) return static_cast<double>(time) / GST_SECOND;
-  guint64 stream_time = 0;
-  const int sign =
-      gst_segment_to_stream_time_full(&segment, GST_FORMAT_TIME, std::max<GstClockTimeDiff>(time, 0), &stream_time);
-  return (sign * static_cast<double>(stream_time) + static_cast<double>(std::min<GstClockTimeDiff>(time, 0))) /
-         GST_SECOND;
 }
 
 }  // namespace spectral::gst

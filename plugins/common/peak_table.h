@@ -1,7 +1,6 @@
 // Peaks as lines of a table, for text and for messages.
 #pragma once
 
-#include <gst/gst.h>
 #include <spectral/layout.h>
 
 #include <array>
@@ -24,9 +23,6 @@ struct FrameLabel {
   std::int64_t number = 0;  // Since the start or the last flush.
   double seconds = 0;       // In stream time.
 };
-
-// `time` in the stream time of `segment`, which it may lie outside of.
-double stream_seconds(const GstSegment& segment, GstClockTimeDiff time);
 
 // Calls `visit` with the values of the columns, for each peak in the rows of one frame. `label_of` takes a row's index.
 template <class LabelOf, class Visit>

@@ -2,6 +2,7 @@
 
 #include "common/layout_caps.h"
 #include "common/memory.h"
+#include "common/segments.h"
 
 namespace spectral::gst {
 
@@ -54,10 +55,7 @@ void StepElement::process(Buffer buffer) {
   const bool controlled = gst_object_has_active_control_bindings(GST_OBJECT(element())) != FALSE;
   for (std::int64_t done = 0; done < times_.count() && flowing();) {
     if (controlled) {
-      const GstClockTime time = segment().format == GST_FORMAT_TIME
-                                    ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME,
-                                                                 std::max<GstClockTimeDiff>(times_.time(done), 0))
-                                    : GST_CLOCK_TIME_NONE;
+      const GstClockTime time = stream_time(segment(), std::max<GstClockTimeDiff>(times_.time(done), 0));
       if (GST_CLOCK_TIME_IS_VALID(time)) gst_object_sync_values(GST_OBJECT(element()), time);
       refresh();
     }
