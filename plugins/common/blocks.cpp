@@ -60,6 +60,13 @@ void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* 
   }
 }
 
+Block duplicate(const Block& block, std::size_t bytes) {
+  const std::shared_ptr<std::byte> copy = block.gpu ? block.gpu->allocate(bytes) : BlockPool().take(bytes);
+  if (bytes > 0) copy_rows({copy.get(), block.data.get(), bytes}, block.gpu, kThreadStream);
+  if (block.gpu) block.gpu->synchronize(kThreadStream);
+  return {copy, block.gpu, block.landing};
+}
+
 Block download(const Block& block, std::size_t bytes) {
   if (!block.gpu) return block;
   const std::shared_ptr<const BlockPool> pool = bytes > kSmallBytes ? block.landing.lock() : nullptr;

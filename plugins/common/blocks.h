@@ -56,6 +56,9 @@ constexpr std::size_t kSmallBytes = 64 << 10;
 // Either side may be on `gpu`, and then the copy is only queued.
 void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* stream);
 
+// A copy of `block` in the same place, which is complete on return.
+Block duplicate(const Block& block, std::size_t bytes);
+
 // `block` on the host.
 Block download(const Block& block, std::size_t bytes);
 

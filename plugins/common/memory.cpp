@@ -1,6 +1,5 @@
 #include "common/memory.h"
 
-#include <cstring>
 #include <mutex>
 
 #include "common/executor.h"
@@ -31,9 +30,7 @@ class Payload {
   Block on_host() {
     const std::scoped_lock lock(mutex_);
     if (host_.data) return host_;
-    const Block block = result();
-    if (!block.gpu) return host_ = block;
-    return host_ = download(block, bytes_);
+    return host_ = download(result(), bytes_);
   }
 
   Object<GstElement> owner() const {
@@ -74,11 +71,7 @@ void* map(GstMemory* base, gsize /*size*/, GstMapFlags flags) {
   try {
     Block host = payload->on_host();
     if ((flags & GST_MAP_WRITE) != 0) {
-      if (payload.use_count() > 1) {
-        const std::shared_ptr<std::byte> copy = BlockPool().take(base->maxsize);
-        std::memcpy(copy.get(), host.data.get(), base->maxsize);
-        host.data = copy;
-      }
+      if (payload.use_count() > 1) host = duplicate(host, base->maxsize);
       payload = std::make_shared<Payload>(host, base->maxsize);
     }
     return const_cast<std::byte*>(host.data.get());
@@ -160,10 +153,7 @@ Block bytes_of(GstBuffer* buffer) {
 
 Block lasting_bytes_of(GstBuffer* buffer) {
   if (whole_memory(buffer) != nullptr) return bytes_of(buffer);
-  const Mapping mapping(buffer);
-  const std::shared_ptr<std::byte> copy = BlockPool().take(mapping.bytes().size());
-  std::memcpy(copy.get(), mapping.bytes().data(), mapping.bytes().size());
-  return {copy, nullptr};
+  return duplicate({share_bytes(buffer), nullptr}, gst_buffer_get_size(buffer));
 }
 
 Block writable_bytes_of(GstBuffer* buffer) {
@@ -174,12 +164,7 @@ Block writable_bytes_of(GstBuffer* buffer) {
   const bool is_shared =
       memory != nullptr && (memory->payload.use_count() > 1 || gst_buffer_is_all_memory_writable(buffer) == FALSE);
   Block block = memory != nullptr ? memory->payload->result() : lasting_bytes_of(buffer);
-  if (is_shared) {
-    const std::shared_ptr<std::byte> copy = block.gpu ? block.gpu->allocate(bytes) : BlockPool().take(bytes);
-    copy_rows({copy.get(), block.data.get(), bytes}, block.gpu, kThreadStream);
-    if (block.gpu) block.gpu->synchronize(kThreadStream);
-    block.data = copy;
-  }
+  if (is_shared) block = duplicate(block, bytes);
   gst_buffer_replace_all_memory(buffer,
                                 new_memory(std::make_shared<Payload>(block, bytes), 0, nullptr, bytes, 0, bytes));
   return block;
@@ -188,9 +173,7 @@ Block writable_bytes_of(GstBuffer* buffer) {
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer) {
   std::shared_ptr<const std::byte> bytes = share_bytes(buffer);
   if (reinterpret_cast<std::uintptr_t>(bytes.get()) % alignof(float) == 0) return bytes;
-  std::shared_ptr<std::byte> aligned = BlockPool().take(gst_buffer_get_size(buffer));
-  std::memcpy(aligned.get(), bytes.get(), gst_buffer_get_size(buffer));
-  return aligned;
+  return duplicate({bytes, nullptr}, gst_buffer_get_size(buffer)).data;
 }
 
 GType deferred_work_api() {
