@@ -1,6 +1,6 @@
-#include "common/computing.h"
 #include "common/executor.h"
 #include "common/frame_times.h"
+#include "common/fusing_element.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
 #include "common/registration.h"
@@ -22,7 +22,7 @@ struct OverlapAddSettings : Wish {
 };
 
 // The source's events, not the buffers' flags, say where a stretch of signal ends.
-class OverlapAdd final : public Computing<OverlapAddSettings> {
+class OverlapAdd final : public Computing<OverlapAddSettings, FusingElement> {
  public:
   static Description description() {
     return {"cudaoverlapadd", "Overlap-add",
@@ -42,20 +42,13 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
     std::shared_ptr<const Origin> origin;
     std::int64_t next_frame = 0;
     std::optional<CudaOutput> cuda_output;
-    std::shared_ptr<const Run> earlier;
-    std::shared_ptr<const Run> fused;  // That, under this element's name.
-    std::shared_ptr<Executor> executor;
-    bool has_processor = false;
   };
 
   void configure(const GstCaps* input) override {
     if (!state_) state_.emplace(State{});
     state_->layout = to_layout(input);
+    forget_runs();
     resolve_wish();
-  }
-
-  void forget_runs() override {
-    if (state_) state_->earlier.reset();
   }
 
   void take_origin(std::shared_ptr<const Origin> origin) {
@@ -70,7 +63,6 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
     if (signal == nullptr) return;
     state_->next_frame = signal->first_frame;
     if (signal->count > 0) return;
-    if (!std::exchange(state_->has_processor, true)) state_->rebuilder.use(nullptr);
     add_frames(*signal, {}, 0);
   }
 
@@ -91,17 +83,11 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
 
   // Computes the rows of `buffer` if nobody has, and goes where they lie unless told otherwise.
   Block take_rows(GstBuffer* buffer) {
-    State& state = *state_;
-    std::optional<Work> work = deferred_work(buffer);
-    const bool fuses = work && work->run->demand.allows(own_demand()) && work->run->layout == state.layout;
-    if (fuses && work->run != state.earlier)
-      state.fused = make_run(work->run->recipe, (state.earlier = work->run).get(), state.executor);
-    if (fuses) work->run = state.fused;
-    Block rows = fuses ? state.executor->execute(*work) : bytes_of(buffer);
-    std::shared_ptr<Gpu> gpu = wish().backend == Backend::cpu && !fuses ? nullptr : rows.gpu;
+    const std::optional<Work> work = join(buffer, state_->layout);
+    Block rows = work ? work->run->executor->execute(*work) : bytes_of(buffer);
+    std::shared_ptr<Gpu> gpu = wish().backend == Backend::cpu && !work ? nullptr : rows.gpu;
     if (wish().backend == Backend::cuda && !gpu) gpu = open_gpu(wish());
-    state.has_processor = true;
-    if (state.rebuilder.use(gpu) && !fuses)
+    if (state_->rebuilder.use(gpu) && !work)
       post_plan(element(), gpu != nullptr, gpu ? "fused" : "simd", factory_name());
     return rows;
   }
@@ -153,17 +139,16 @@ class OverlapAdd final : public Computing<OverlapAddSettings> {
     if (is_origin_query(query)) want_origin(query, Caps(gst_pad_peer_query_caps(source_pad(), nullptr)).get());
   }
 
-  void propose(GstQuery* allocation) override {
-    gst_query_add_allocation_meta(allocation, deferred_work_api(), nullptr);
-  }
-
   void rewind() override {
     if (!state_) return;
     state_->origin.reset();
     state_->rebuilder.reset();
   }
 
-  void stop() override { state_.reset(); }
+  void stop() override {
+    FusingElement::stop();
+    state_.reset();
+  }
 
   std::optional<State> state_;
   guint32 segment_number_ = gst_util_seqnum_next();

@@ -8,7 +8,7 @@ namespace spectral::gst {
 
 void StepElement::configure(const GstCaps* input) {
   const Layout layout = to_layout(input);
-  if (alone_.run && layout_of({Rows{layout}, {step()}}) != output_layout()) break_stream();
+  if (alone_ && layout_of({Rows{layout}, {step()}}) != output_layout()) break_stream();
   input_ = layout;
   forget_runs();
   resolve_wish();
@@ -18,35 +18,20 @@ void StepElement::configure(const GstCaps* input) {
 Caps StepElement::output_caps(const GstCaps* input) { return to_caps(output_layout(), input); }
 
 void StepElement::forget_runs() {
-  earlier_.reset();
-  if (input_ && has_step()) alone_.run = make_run({Rows{*input_}, {step()}}, nullptr, alone_.executor);
+  FusingElement::forget_runs();
+  if (input_ && has_step()) alone_ = make_run({Rows{*input_}, {step()}}, nullptr, lone_executor_);
 }
 
 void StepElement::stop() {
+  FusingElement::stop();
   input_.reset();
-  alone_ = fused_ = {};
-  earlier_.reset();
-}
-
-void StepElement::propose(GstQuery* allocation) {
-  gst_query_add_allocation_meta(allocation, deferred_work_api(), nullptr);
+  alone_.reset();
+  lone_executor_.reset();
 }
 
 Work StepElement::work_for(GstBuffer* buffer) {
-  std::optional<Work> work = deferred_work(buffer);
-  // Someone in between may have changed the caps, and then the bytes are what counts.
-  if (!work || !work->run->demand.allows(alone_.run->demand) ||
-      (work->run != earlier_ && work->run->layout != *input_)) {
-    return {alone_.run, std::make_shared<RowMaterial>(bytes_of(buffer), input_->frame_bytes())};
-  }
-  if (work->run != earlier_) {
-    Recipe recipe = work->run->recipe;
-    recipe.steps.push_back(step());
-    fused_.run = make_run(std::move(recipe), work->run.get(), fused_.executor);
-    earlier_ = work->run;
-  }
-  work->run = fused_.run;
-  return *work;
+  if (std::optional<Work> work = join(buffer, *input_)) return std::move(*work);
+  return {alone_, std::make_shared<RowMaterial>(bytes_of(buffer), input_->frame_bytes())};
 }
 
 void StepElement::process(Buffer buffer) {

@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "common/computing.h"
 #include "common/frame_times.h"
+#include "common/fusing_element.h"
 
 namespace spectral::gst {
 
-class StepElement : public ComputingBase {
+class StepElement : public FusingElement {
  protected:
   virtual Step step() const = 0;
   virtual bool has_step() const { return true; }
@@ -19,32 +19,26 @@ class StepElement : public ComputingBase {
   virtual Caps output_caps(const GstCaps* input);
 
   const Layout& input_layout() const { return *input_; }
-  const Layout& output_layout() const { return alone_.run->layout; }
+  const Layout& output_layout() const { return alone_->layout; }
   // For an element with a process() of its own: the frames of the next buffer, and the step on all of them.
   const FrameTimes& admit(GstBuffer* buffer) { return times_ = FrameTimes(*input_, buffer, times_); }
   Work work_for(GstBuffer* buffer);
   // The step on rows in memory.
-  const std::shared_ptr<const Run>& lone_run() const { return alone_.run; }
+  const std::shared_ptr<const Run>& lone_run() const { return alone_; }
 
   void configure(const GstCaps* input) override;
   void process(Buffer buffer) override;
   void rewind() override { times_ = {}; }
   void stop() override;
-  void propose(GstQuery* allocation) override;
 
  private:
-  struct Branch {
-    std::shared_ptr<const Run> run;
-    std::shared_ptr<Executor> executor;
-  };
-
+  void extend(Recipe& recipe) const final { recipe.steps.push_back(step()); }
   void forget_runs() override;
 
   std::optional<Layout> input_;
   FrameTimes times_;
-  Branch alone_;  // On rows in memory.
-  Branch fused_;  // At the end of the run `earlier_`.
-  std::shared_ptr<const Run> earlier_;
+  std::shared_ptr<const Run> alone_;
+  std::shared_ptr<Executor> lone_executor_;
 };
 
 }  // namespace spectral::gst

@@ -20,6 +20,7 @@ bool Rebuilder::use(const std::shared_ptr<Gpu>& gpu) {
 
 Buffer Rebuilder::add(const SignalOrigin& origin, const Layout& layout, bool rings_out, const Block& rows,
                       std::int64_t first, std::int64_t count) {
+  if (!on_) use(nullptr);
   if (!signal_ || signal_->frames != origin.frames || signal_->layout != layout || signal_->rings_out != rings_out)
     signal_ = {origin.frames, layout, rings_out, {origin.frames, layout, rings_out, on_->gpu}};
   const std::int64_t stride = origin.format.stride();

@@ -11,7 +11,7 @@ namespace spectral::gst {
 
 class Rebuilder {
  public:
-  // Goes on on `gpu`, or on the CPU. True if that is a change.
+  // Goes on on `gpu`, or on the CPU, which is where a signal starts. True if that is a change.
   bool use(const std::shared_ptr<Gpu>& gpu);
 
   // The samples that `count` frames from `first` on complete, with their times; or null.
