@@ -22,7 +22,7 @@ lowering = static_library('spectral-lowering',
   pic: true)
 
 spectral = shared_library('spectral',
-  'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp', 'cpu/threads.cpp',
+  'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp', 'cpu/mergers.cpp', 'cpu/threads.cpp',
   'steps/fft/cpu_bins.cpp', 'steps/fft/cpu_sizes.cpp', 'steps/fft/cpu_transform.cpp',
   'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp', 'steps/tiles/cpu.cpp',
   'steps/filter/cpu.cpp', 'steps/inverse/cpu.cpp', 'steps/average/averaging.cpp', 'steps/average/cpu.cpp',

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "cpu/mergers.h"
 #include "spectral/require.h"
 
 namespace spectral {

@@ -5,8 +5,8 @@
 
 #include <memory>
 
+#include "core/mergers.h"
 #include "core/program.h"
-#include "steps/overlap_add/mergers.h"
 
 namespace spectral {
 

@@ -70,6 +70,12 @@ std::vector<float> window_table(const Window& window, int size, double gain) {
   return table;
 }
 
+double highest_weight(const std::vector<float>& window, int step) {
+  std::vector<double> sums(std::min<std::size_t>(step, window.size()));
+  for (std::size_t at = 0; at < window.size(); ++at) sums[at % step] += double{window[at]} * window[at];
+  return std::ranges::max(sums);
+}
+
 WindowSums window_sums(const Layout& layout) {
   WindowSums row;
   for (const int size : {layout.x.size, layout.y.size}) {

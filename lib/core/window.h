@@ -12,6 +12,9 @@ Window resolve(Window window);
 // The periodic window, times `gain`. `window` is resolved.
 std::vector<float> window_table(const Window& window, int size, double gain = 1);
 
+// The highest sum of the squares of `window`, repeated each `step`.
+double highest_weight(const std::vector<float>& window, int step);
+
 struct WindowSums {
   double values = 1;
   double squares = 1;

@@ -71,5 +71,5 @@ kernel_compiler = static_library('spectral-kernels',
 
 # The module shares the library's private types, so its name carries the version.
 cuda_module_name = 'spectral-cuda-' + meson.project_version()
-cuda_sources = files('context.cpp', 'cufft_batch.cpp', 'driver.cpp', 'kernel.cpp', 'module.cpp', 'staged.cpp',
-  '../steps/overlap_add/gpu_mergers.cpp')
+cuda_sources = files('context.cpp', 'cufft_batch.cpp', 'driver.cpp', 'kernel.cpp', 'mergers.cpp', 'module.cpp',
+  'staged.cpp')

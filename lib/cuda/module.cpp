@@ -1,8 +1,8 @@
 // The entry of the CUDA back end, and its choice of route.
 #include "core/cuda_module.h"
 #include "cuda/kernel.h"
+#include "cuda/mergers.h"
 #include "cuda/staged.h"
-#include "steps/overlap_add/gpu.h"
 
 namespace spectral::cuda {
 namespace {

@@ -9,7 +9,7 @@
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
 #include "cuda/kernel_source.h"
-#include "steps/overlap_add/gpu.h"
+#include "cuda/mergers.h"
 #include "support/backends.h"
 #include "support/pictures.h"
 #include "support/signals.h"

@@ -1,5 +1,7 @@
 #include "steps/average/averaging.h"
 
+#include "core/allocation.h"
+
 namespace spectral {
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "steps/overlap_add/mergers.h"
+#include "core/mergers.h"
 
 namespace spectral {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cpu/executable.h"
-#include "steps/overlap_add/mergers.h"
+#include "cpu/mergers.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/average/cpu.cpp"
@@ -74,7 +74,7 @@ std::unique_ptr<Kernel> make_kernel(const FoldStage& stage) {
 
 HWY_EXPORT(new_joiner);
 
-std::unique_ptr<Merger<JoinArgs>> make_joiner(const FoldShape& shape, const std::shared_ptr<Gpu>& /*gpu*/) {
+std::unique_ptr<Merger<JoinArgs>> make_merger(const FoldShape& shape) {
   return std::unique_ptr<Merger<JoinArgs>>(HWY_DYNAMIC_DISPATCH(new_joiner)(shape));
 }
 

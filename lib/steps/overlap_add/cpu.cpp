@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cpu/executable.h"
-#include "steps/overlap_add/mergers.h"
+#include "cpu/mergers.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/overlap_add/cpu.cpp"
@@ -196,38 +196,12 @@ namespace spectral::cpu {
 HWY_EXPORT(new_signal_merger);
 HWY_EXPORT(new_picture_merger);
 
-namespace {
+std::unique_ptr<Merger<SignalMergeArgs>> make_merger(const SignalMergeShape& shape) {
+  return std::unique_ptr<Merger<SignalMergeArgs>>(HWY_DYNAMIC_DISPATCH(new_signal_merger)(shape));
+}
 
-class Means final : public Merger<MeanArgs> {
- public:
-  explicit Means(const ProgramSource& source)
-      : loader_(std::visit([](const auto& kind) { return make_loader(kind); }, source)) {}
-
-  void run(const MeanArgs& args, void* /*stream*/) override {
-    loader_->start(args.source, args.rows);
-    for (int row = 0; row < args.rows; ++row) args.means[row] = loader_->mean(row);
-  }
-
- private:
-  std::unique_ptr<Loader> loader_;
-};
-
-}  // namespace
-
-const Mergers& mergers() {
-  using NoGpu = const std::shared_ptr<Gpu>&;
-  static constexpr Mergers kAll{
-      [](const SignalMergeShape& shape, NoGpu) {
-        return std::unique_ptr<Merger<SignalMergeArgs>>(HWY_DYNAMIC_DISPATCH(new_signal_merger)(shape));
-      },
-      [](const PictureMergeShape& shape, NoGpu) {
-        return std::unique_ptr<Merger<PictureMergeArgs>>(HWY_DYNAMIC_DISPATCH(new_picture_merger)(shape));
-      },
-      [](const ProgramSource& source, NoGpu) -> std::unique_ptr<Merger<MeanArgs>> {
-        return std::make_unique<Means>(source);
-      },
-      make_joiner};
-  return kAll;
+std::unique_ptr<Merger<PictureMergeArgs>> make_merger(const PictureMergeShape& shape) {
+  return std::unique_ptr<Merger<PictureMergeArgs>>(HWY_DYNAMIC_DISPATCH(new_picture_merger)(shape));
 }
 
 }  // namespace spectral::cpu

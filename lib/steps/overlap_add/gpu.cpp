@@ -1,4 +1,4 @@
-#include "steps/overlap_add/gpu.h"
+#include "cuda/mergers.h"
 
 namespace spectral::cuda {
 

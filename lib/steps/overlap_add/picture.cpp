@@ -4,8 +4,10 @@
 #include <map>
 #include <utility>
 
+#include "core/allocation.h"
+#include "core/mergers.h"
+#include "core/window.h"
 #include "spectral/require.h"
-#include "steps/overlap_add/mergers.h"
 
 namespace spectral {
 namespace {

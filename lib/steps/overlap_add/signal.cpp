@@ -2,9 +2,10 @@
 
 #include <array>
 
+#include "core/allocation.h"
+#include "core/mergers.h"
 #include "core/window.h"
 #include "spectral/require.h"
-#include "steps/overlap_add/mergers.h"
 
 namespace spectral {
 

@@ -1,5 +1,6 @@
+#include "cuda/mergers.h"
+
 #include "cuda/kernel.h"
-#include "steps/overlap_add/gpu.h"
 
 namespace spectral::cuda {
 namespace {
