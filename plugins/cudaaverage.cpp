@@ -1,9 +1,9 @@
+#include "average/totals.h"
 #include "common/executor.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
 #include "common/registration.h"
 #include "common/step_element.h"
-#include "common/totals.h"
 #include "elements.h"
 
 namespace spectral::gst {

@@ -1,9 +1,9 @@
 #include "common/layout_caps.h"
 #include "common/memory.h"
-#include "common/peak_messages.h"
 #include "common/registration.h"
 #include "common/step_element.h"
 #include "elements.h"
+#include "peaks/peak_messages.h"
 
 namespace spectral::gst {
 namespace {

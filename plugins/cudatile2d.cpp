@@ -3,10 +3,10 @@
 #include "common/registration.h"
 #include "common/segments.h"
 #include "elements.h"
+#include "video/buffer_pixels.h"
 #include "video/cuda_memory.h"
 #include "video/lateness.h"
 #include "video/picture_copy.h"
-#include "video/video_format.h"
 
 namespace spectral::gst {
 namespace {
@@ -79,7 +79,7 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     const GstClockTime time = is_timed ? GST_BUFFER_PTS(buffer.get()) : next_time_;
     next_time_ = time + duration;
     if (settings().qos && lateness_.is_late(element(), segment(), buffer.get())) return;
-    if (const Crop crop = state_->format.crop_of(buffer.get());
+    if (const Crop crop = crop_of(state_->format, buffer.get());
         crop.width != state_->width || crop.height != state_->height) {
       resize(crop.width, crop.height);
       refresh();
@@ -95,7 +95,7 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
 
   std::shared_ptr<const Material> material_for(GstBuffer* buffer) {
     const auto& tiles = std::get<Tiles>(run()->recipe.source);
-    if (!sends_origin()) return state_->format.material(buffer, tiles);
+    if (!sends_origin()) return material_of(state_->format, buffer, tiles);
     PictureOrigin origin{tiles, {}, {}, cuda_context_of(buffer)};
     gst_video_info_from_caps(&origin.info, state_->caps.get());
     origin.pixels = state_->copier.copy(state_->format, buffer, origin.info, gpu());

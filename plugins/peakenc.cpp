@@ -3,10 +3,10 @@
 #include "common/frame_times.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
-#include "common/peak_table.h"
 #include "common/registration.h"
 #include "common/segments.h"
 #include "elements.h"
+#include "peaks/peak_table.h"
 
 namespace spectral::gst {
 

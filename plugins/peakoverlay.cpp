@@ -4,11 +4,11 @@
 #include "common/frame_times.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
-#include "common/peak_table.h"
 #include "common/registration.h"
 #include "drawing/canvas.h"
 #include "elements.h"
 #include "origin/origin.h"
+#include "peaks/peak_table.h"
 
 namespace spectral::gst {
 namespace {

@@ -1,4 +1,4 @@
-#include "common/totals.h"
+#include "average/totals.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "common/peak_messages.h"
+#include "peaks/peak_messages.h"
 
 #include <algorithm>
 #include <optional>

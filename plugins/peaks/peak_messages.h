@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/frame_times.h"
-#include "common/peak_table.h"
+#include "peaks/peak_table.h"
 
 namespace spectral::gst {
 

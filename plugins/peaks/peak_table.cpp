@@ -1,4 +1,4 @@
-#include "common/peak_table.h"
+#include "peaks/peak_table.h"
 
 namespace spectral::gst {
 

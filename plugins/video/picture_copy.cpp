@@ -1,5 +1,7 @@
 #include "video/picture_copy.h"
 
+#include "video/buffer_pixels.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -52,7 +54,7 @@ std::shared_ptr<const Material> material_of(const Block& pixels, const GstVideoI
 
 Block PictureCopier::copy(const VideoFormat& format, GstBuffer* buffer, const GstVideoInfo& info,
                           std::shared_ptr<Gpu> gpu) {
-  const std::vector<Plane> planes = format.planes(buffer);
+  const std::vector<Plane> planes = planes_of(format, buffer);
   if (planes[0].pixels.gpu) gpu = planes[0].pixels.gpu;
   if (std::exchange(gpu_, gpu) != gpu) pool_ = BlockPool(gpu ? BlockPool::Kind::device : BlockPool::Kind::host, gpu);
   const Picture picture = format.picture(info.width, info.height);

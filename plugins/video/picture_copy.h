@@ -1,6 +1,7 @@
 // Pictures of our own, arranged as their caps imply.
 #pragma once
 
+#include "common/work.h"
 #include "video/video_format.h"
 
 namespace spectral::gst {

@@ -1,12 +1,10 @@
 #include "video/video_format.h"
 
-#include <algorithm>
 #include <array>
 
 #include "common/handles.h"
 #include "common/properties.h"
 #include "video/cuda_memory.h"
-#include "video/picture_copy.h"
 
 namespace spectral::gst {
 namespace {
@@ -52,84 +50,6 @@ PixelWord word_of(const GstVideoFormatInfo& format) {
   return format.depth[0] == 8 ? PixelWord::u8 : PixelWord::u16;
 }
 
-int bytes_in(PixelWord word) { return word == PixelWord::u8 ? 1 : word == PixelWord::u32 ? 4 : 2; }
-
-// Only the stretch of each plane that holds wanted pixels goes to a GPU.
-class PictureMaterial final : public Material {
- public:
-  struct Part {
-    int component;
-    int plane;
-    const std::byte* first;
-    const std::byte* end;
-    std::int64_t stride;
-  };
-
-  PictureMaterial(std::vector<Part> parts, std::vector<Block> planes)
-      : parts_(std::move(parts)), planes_(std::move(planes)) {}
-
-  std::shared_ptr<Gpu> gpu() const override { return planes_[parts_[0].plane].gpu; }
-
-  Input place(std::int64_t /*first_frame*/, std::int64_t /*frames*/, Stager& stager) const override {
-    PictureView view;
-    for (int plane = 0; plane < std::ssize(planes_); ++plane) {
-      std::vector<Part> parts;
-      std::ranges::copy_if(parts_, std::back_inserter(parts), [&](const Part& part) { return part.plane == plane; });
-      if (parts.empty()) continue;
-      const std::byte* first = std::ranges::min(parts, {}, &Part::first).first;
-      const std::byte* placed =
-          stager.place(Bytes(first, std::ranges::max(parts, {}, &Part::end).end), planes_[plane].gpu);
-      for (const Part& part : parts) view.components.at(part.component) = {placed + (part.first - first), part.stride};
-    }
-    return view;
-  }
-
- private:
-  std::vector<Part> parts_;
-  std::vector<Block> planes_;
-};
-
-// The bytes of `buffer` from `offset` on, as far as `size` needs. Other memories stay unmapped.
-Block map_plane(GstBuffer* buffer, gsize offset, gsize size) {
-  guint index = 0;
-  guint count = 0;
-  gsize skip = 0;
-  const gsize whole = gst_buffer_get_size(buffer);
-  require_stream(offset < whole && size <= whole - offset &&
-                     gst_buffer_find_memory(buffer, offset, size, &index, &count, &skip) != FALSE,
-                 "a buffer of ", whole, " bytes is too small for its picture, which reaches to byte ", offset + size);
-  const auto mapping = std::make_shared<Mapping>(buffer, GST_MAP_READ, index, count);
-  return {{mapping, mapping->bytes().data() + skip}, nullptr};
-}
-
-// A buffer's picture, in CUDA or system memory.
-class Pixels {
- public:
-  Pixels(const GstVideoInfo& info, GstBuffer* buffer)
-      : info_(info), buffer_(buffer), on_gpu_(map_cuda_picture(buffer)) {}
-
-  // From byte `left` of line `top` on. Throws unless the plane holds `extent` there.
-  Plane part(int plane, std::int64_t left, std::int64_t top, const Transfer& extent) const {
-    const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer_);
-    const std::int64_t stride = on_gpu_           ? on_gpu_->strides[plane]
-                                : meta != nullptr ? meta->stride[plane]
-                                                  : info_.stride[plane];
-    require_stream(
-        left + static_cast<std::int64_t>(extent.bytes) <= stride && stride % bytes_in(word_of(*info_.finfo)) == 0,
-        "a buffer's stride of ", stride, " bytes does not suit its picture");
-    const std::int64_t first = top * stride + left;
-    const std::size_t end = first + (extent.rows - 1) * stride + extent.bytes;
-    const Block block = on_gpu_ ? on_gpu_->plane(plane, end)
-                                : map_plane(buffer_, meta != nullptr ? meta->offset[plane] : info_.offset[plane], end);
-    return {{{block.data, block.data.get() + first}, block.gpu}, stride};
-  }
-
- private:
-  const GstVideoInfo& info_;
-  GstBuffer* buffer_;
-  std::optional<CudaPicture> on_gpu_;
-};
-
 }  // namespace
 
 std::string video_caps() {
@@ -143,6 +63,8 @@ VideoFormat::VideoFormat(const GstCaps* caps) {
                  "the input's caps need a format, and a width and height that make a picture under 4 GiB");
   word_ = word_of(*info_.finfo);
 }
+
+int VideoFormat::word_bytes() const { return word_ == PixelWord::u8 ? 1 : word_ == PixelWord::u32 ? 4 : 2; }
 
 Picture VideoFormat::picture(int width, int height) const {
   const GstVideoFormatInfo& format = *info_.finfo;
@@ -171,67 +93,6 @@ std::vector<int> VideoFormat::components(const std::string& list) const {
     numbers.push_back(static_cast<int>(letters.find(item)));
   }
   return numbers;
-}
-
-Crop VideoFormat::crop_of(GstBuffer* buffer) const {
-  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
-  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
-  const GstVideoCropMeta area =
-      crop != nullptr ? *crop
-                      : GstVideoCropMeta{{}, 0, 0, static_cast<guint>(info_.width), static_cast<guint>(info_.height)};
-  const guint64 width = std::min<guint>(meta != nullptr ? meta->width : info_.width, G_MAXINT);
-  const guint64 height = std::min<guint>(meta != nullptr ? meta->height : info_.height, G_MAXINT);
-  require_stream(meta == nullptr || meta->format == info_.finfo->format,
-                 "a buffer's video meta has another format than its caps");
-  require_stream(area.width > 0 && area.height > 0 && guint64{area.x} + area.width <= width &&
-                     guint64{area.y} + area.height <= height,
-                 "a buffer of ", width, " x ", height, " pixels does not hold its picture of ", area.width, " x ",
-                 area.height, " at ", area.x, ", ", area.y);
-  return {static_cast<int>(area.x), static_cast<int>(area.y), static_cast<int>(area.width),
-          static_cast<int>(area.height)};
-}
-
-std::vector<Plane> VideoFormat::planes(GstBuffer* buffer) const {
-  const Crop crop = crop_of(buffer);
-  const Picture whole = picture(crop.width, crop.height);
-  const Pixels source(info_, buffer);
-  std::vector<Plane> planes(info_.finfo->n_planes);
-  for (int number = 0; const Component& component : whole.components) {
-    const int shrink = static_cast<int>(info_.finfo->w_sub[number]);
-    require_stream(planes.size() > 1 || crop.x % (1 << shrink) == 0, "a crop at x=", crop.x,
-                   " splits the pairs of pixels in ", info_.finfo->name);
-    planes[component.plane] = source.part(component.plane, std::int64_t{crop.x >> shrink} * component.pixel_stride,
-                                          crop.y >> info_.finfo->h_sub[number], plane_extent(whole, component.plane));
-    ++number;
-  }
-  return planes;
-}
-
-std::shared_ptr<const Material> VideoFormat::material(GstBuffer* buffer, const Tiles& tiles) const {
-  const GstVideoFormatInfo& format = *info_.finfo;
-  const Crop crop = crop_of(buffer);
-  const std::vector<int> used = !tiles.components.empty() ? tiles.components
-                                : tiles.picture.rgb       ? std::vector{0, 1, 2}
-                                                          : std::vector{0};
-  const Pixels source(info_, buffer);
-  std::vector<PictureMaterial::Part> parts;
-  std::vector<Block> held;
-  std::vector<const std::byte*> starts;
-  for (const int number : used) {
-    const Component& component = tiles.picture.components[number];
-    const std::int64_t left = component.offset + std::int64_t{crop.x >> format.w_sub[number]} * component.pixel_stride;
-    const int top = crop.y >> format.h_sub[number];
-    const Transfer extent{
-        .bytes = static_cast<std::size_t>(component.width - 1) * component.pixel_stride + bytes_in(word_),
-        .rows = static_cast<std::size_t>(component.height)};
-    const Plane plane = source.part(component.plane, left, top, extent);
-    const std::byte* const first = held.emplace_back(plane.pixels).data.get();
-    starts.push_back(first - top * plane.stride - left);
-    // Components share an upload if they came out in one mapping.
-    parts.push_back({number, static_cast<int>(std::ranges::find(starts, starts.back()) - starts.begin()), first,
-                     first + (component.height - 1) * plane.stride + extent.bytes, plane.stride});
-  }
-  return std::make_shared<PictureMaterial>(std::move(parts), std::move(held));
 }
 
 }  // namespace spectral::gst
