@@ -62,6 +62,18 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
                    state_->average.alpha != settings().alpha))
       break_stream();
     StepElement::configure(input);
+    set_latency(std::min<GstClockTime>(settings().interval, G_MAXINT64 / 4) + frames_time(input));
+  }
+
+  // An output has the time of its first frame, and waits for its last. Pictures without a frame rate count for nothing.
+  GstClockTime frames_time(const GstCaps* input) const {
+    const std::int64_t later = std::max(settings().frames - 1, 0);
+    const Layout& layout = input_layout();
+    if (layout.dimensions == 1) return samples_to_time(later * layout.x.step, layout.rate);
+    int pictures = 0;
+    int seconds = 1;
+    gst_structure_get_fraction(gst_caps_get_structure(input, 0), "framerate", &pictures, &seconds);
+    return pictures > 0 ? samples_to_time(later * seconds, pictures) : 0;
   }
 
   // Whether a frame at `time` belongs to the output that has begun with `frames` frames.
