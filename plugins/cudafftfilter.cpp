@@ -38,9 +38,12 @@ class FilterElement final : public Computing<FilterSettings, StepElement> {
   void configure(const GstCaps* input) override {
     require(settings().tap_list.empty() || settings().location.empty(),
             "taps and taps-location are both set: keep one");
-    taps_.clear();
+    // A file is read once, so that other settings may change after it is gone.
+    const std::pair file{settings().location, to_layout(input).rate};
+    if (file.first.empty()) taps_.clear();
     if (!settings().tap_list.empty()) taps_.emplace_back(settings().tap_list.begin(), settings().tap_list.end());
-    if (!settings().location.empty()) taps_ = read_taps(settings().location, to_layout(input).rate);
+    if (!file.first.empty() && file != file_) taps_ = read_taps(file.first, file.second);
+    file_ = file;
     StepElement::configure(input);
   }
 
@@ -50,7 +53,13 @@ class FilterElement final : public Computing<FilterSettings, StepElement> {
     return filter;
   }
 
+  void stop() override {
+    StepElement::stop();
+    file_ = {};
+  }
+
   std::vector<std::vector<float>> taps_;
+  std::pair<std::string, int> file_;  // That they were read from, and for which rate.
 };
 
 }  // namespace

@@ -249,6 +249,7 @@ TEST_P(Answers, ALinkThatMakesNoSenseSaysWhatToChange) {
     return chain.error();
   };
   EXPECT_THAT(error("cudatile2d ! cudafft ! cudamel"), HasSubstr("put cudamel after cudaframer"));
+  EXPECT_THAT(error("cudaframer ! cudafft ! cudamel max-frequency=-inf"), HasSubstr("leaves no room"));
   EXPECT_THAT(error("cudaframer ! cudafft output=db ! cudacorrelate"), HasSubstr("set output=complex"));
   EXPECT_THAT(error("cudaframer ! cudafft ! cudamel ! cudaifft"), HasSubstr("set output=complex"));
   EXPECT_THAT(error("cudaframer ! cudafft ! cudamel ! cudapeak"), HasSubstr("put cudapeak before cudamel"));

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 
 #include "elements/audio.h"
 #include "elements/video.h"
@@ -260,6 +261,23 @@ TEST_P(Loop, AFirRingsOutIfAsked) {
     chain.push_all(ramp(1, 4), 4);
     EXPECT_EQ(chain.finish_floats(), keeps ? (Floats{1, 2, 3.5, 5, 1.5, 2}) : (Floats{1, 2, 3.5, 5}));
   }
+}
+
+TEST_P(Loop, TapsOutliveTheirFile) {
+  const std::string path = text(::testing::TempDir(), "spectral-taps-", getpid(), backend());
+  const std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,), }";
+  std::ofstream(path) << std::string("\x93NUMPY\1\0", 8) << static_cast<char>(header.size()) << '\0' << header
+                      << std::string("\0\0\0\x40", 4);
+  Chain chain(
+      "cudaframer frame-size=2 window=rectangular overlap=0 tail=pad ! cudafft ! cudafftfilter name=filter mode=fir "
+      "taps-location=" +
+          path + kBack,
+      caps_of(kMono));
+  chain.push_all(ramp(1, 2));
+  std::remove(path.c_str());
+  chain.set("filter", "sigma", "0.5");
+  chain.push_all(ramp(3, 2));
+  EXPECT_THAT(chain.finish_floats(), ElementsAre(2, 4, 6, 8));
 }
 
 TEST_P(Loop, SaysWhatAFirNeeds) {

@@ -44,7 +44,7 @@ Layout step_layout(const Mel& mel, const Layout& input) {
   layout.bins = mel.bands;
   layout.mel_scale = mel.scale;
   layout.min_frequency = std::max(0.0, mel.min_frequency - input.center_frequency);
-  layout.max_frequency = std::isinf(mel.max_frequency) ? input.rate / 2.0 : mel.max_frequency - input.center_frequency;
+  layout.max_frequency = mel.max_frequency == HUGE_VAL ? input.rate / 2.0 : mel.max_frequency - input.center_frequency;
   require(layout.min_frequency < std::min(layout.max_frequency, input.rate / 2.0), "min-frequency=", mel.min_frequency,
           " to max-frequency=", mel.max_frequency, " leaves no room for mel bands: the spectrum lies from ",
           input.center_frequency, " to ", input.center_frequency + input.rate / 2.0, " Hz");
