@@ -44,10 +44,9 @@ elements_dep = declare_dependency(
   include_directories: plugin_include,
   dependencies: [support_dep, gst_test_deps])
 suites += {'elements': executable('element-tests',
-  'elements/answers_test.cpp',
-  'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp', 'elements/live_test.cpp', 'elements/loop_test.cpp', 'elements/stress_test.cpp',
-  'elements/pace_test.cpp',
-  'elements/peak_test.cpp', 'elements/settings_test.cpp', 'elements/tiler_test.cpp',
+  'elements/answers_test.cpp', 'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp',
+  'elements/live_test.cpp', 'elements/loop_test.cpp', 'elements/model_test.cpp', 'elements/pace_test.cpp',
+  'elements/peak_test.cpp', 'elements/settings_test.cpp', 'elements/stress_test.cpp', 'elements/tiler_test.cpp',
   dependencies: [elements_dep, gmock_dep],
   override_options: quick_to_build)}
 

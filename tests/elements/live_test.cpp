@@ -1,6 +1,4 @@
 // What a stream meets in months: time, breaks and change.
-#include <algorithm>
-
 #include "elements/audio.h"
 
 namespace spectral::test {
@@ -10,7 +8,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 SPECTRAL_ELEMENT_SUITE(Live, 1);
-SPECTRAL_ELEMENT_SUITE(Model, 30);
 
 const std::string kBlocks = "cudaframer name=framer frame-size=4 overlap=0 center=false tail=pad window=rectangular";
 
@@ -23,6 +20,17 @@ TEST_P(Live, LatencyHasTheWindowAndFollowsIt) {
   chain.push_all(ramp(0, 1));
   EXPECT_EQ(chain.count(GST_MESSAGE_LATENCY), before + 1);
   EXPECT_EQ(gst_harness_query_latency(chain.harness()), 207 * GST_MSECOND);
+}
+
+TEST_P(Live, AnAverageAddsTheWaitForItsLastFrame) {
+  const auto latency = [](const std::string& head, const std::string& caps, const std::string& average) {
+    return gst_harness_query_latency(Chain(head + " ! cudafft ! cudaaverage " + average, caps).harness());
+  };
+  const std::string framer = "cudaframer frame-size=100 hop-size=30";
+  EXPECT_EQ(latency(framer, caps_of(kMono), "frames=5"), (100 + 4 * 30) * GST_MSECOND);
+  EXPECT_EQ(latency(framer, caps_of(kMono), "interval=500000000"), 600 * GST_MSECOND);
+  EXPECT_EQ(latency("cudatile2d", "video/x-raw, format=GRAY8, width=32, height=32, framerate=25/1", "frames=3"),
+            80 * GST_MSECOND);
 }
 
 TEST_P(Live, AFrameOfALiveSourceIsNeverLaterThanItsLatency) {
@@ -97,6 +105,22 @@ TEST_P(Live, ReversePlaybackIsRefused) {
   EXPECT_THAT(chain.error(), HasSubstr("cannot play backwards"));
 }
 
+TEST_P(Live, PicturesPlayBackwards) {
+  Chain chain("cudatile2d tile-width=4 ! cudafft ! cudaifft ! cudaoverlapadd",
+              "video/x-raw, format=GRAY8, width=4, height=4, framerate=1/1");
+  GstSegment backwards{};
+  gst_segment_init(&backwards, GST_FORMAT_TIME);
+  backwards.rate = -1;
+  backwards.stop = 3 * GST_SECOND;
+  chain.send(gst_event_new_segment(&backwards));
+  for (const std::uint8_t second : {2, 1, 0}) {
+    chain.push(to_buffer(Bytes(16, second), second * GST_SECOND, GST_BUFFER_FLAG_DISCONT));
+    const std::vector<Buffer> out = chain.take();
+    EXPECT_EQ(out.at(0)->pts, second * GST_SECOND);
+    EXPECT_EQ(to_bytes(out[0].get()), Bytes(16, second));
+  }
+}
+
 TEST_P(Live, BranchesComeAndGoOnATee) {
   Chain chain(kBlocks + " ! tee name=tee ! cudafft max-frequency=0", caps_of(kMono));
   const gst::Object<GstElement> tee = chain.element("tee");
@@ -132,47 +156,6 @@ TEST_P(Live, APipelineRestartsAndItsResultsOutliveIt) {
     EXPECT_EQ(run[9]->pts, runs[0][9]->pts);
     EXPECT_EQ(to_bytes(run[9].get()), to_bytes(runs[0][9].get()));
   }
-}
-
-// Each stretch between two breaks is a signal of its own, whatever ended the one before.
-TEST_P(Model, AnyChainSplitAndBreakMatchesTheReference) {
-  Frames frames = random_frames(random_, one_of(random_, {16, 22, 60, 256}));
-  frames.signal.planar = false;
-  frames.channels = {};
-  const auto link = [&] {
-    return one_of<std::string>(random_, {" ! ", " ! ", " ! queue max-size-buffers=2 ! ", " ! tee ! ",
-                                         text(" ! tee name=t", random_(), " ! identity ! ")});
-  };
-  const int depth = between(random_, 0, 3);
-  std::string elements = launch(frames) + text(" n-threads=", between(random_, 1, 2));
-  for (int step = 0; step < depth; ++step)
-    elements += link() + std::array{"cudafft", "cudafftfilter", "cudaifft"}.at(step);
-  Chain chain(elements, caps_of(frames.signal), one_in(random_, 2));
-  std::vector<double> expected;
-  for (int stretch = 0; stretch < 6; ++stretch) {
-    const int kind = between(random_, 0, 4);
-    GstSegment segment{};
-    gst_segment_init(&segment, GST_FORMAT_TIME);
-    segment.base = (stretch + 1) * GST_SECOND;
-    if (kind == 1) chain.send(gst_event_new_segment(&segment));
-    if (kind == 2) chain.send(gst_event_new_segment_done(GST_FORMAT_TIME, 0));
-    if (kind == 3) frames.signal.rate += 1000;
-    if (kind == 4) frames.signal.channels = frames.signal.channels % 6 + 2 - frames.signal.channels % 2;
-    chain.set_caps(caps_of(frames.signal));
-    Channels signal = noise(random_, frames.signal.channels, between(random_, 2, 5 * frames.fft_size));
-    const Bytes bytes = encode(frames, signal);
-    for (std::size_t at = 0, size = 0; at < bytes.size(); at += size) {
-      size = between(random_, 1, static_cast<int>(bytes.size() - at));
-      chain.push(to_buffer(std::span(bytes).subspan(at, size), GST_CLOCK_TIME_NONE,
-                           at == 0 && kind == 0 ? GST_BUFFER_FLAG_DISCONT : 0));
-      if (one_in(random_, 3)) gst_harness_push_upstream_event(chain.harness(), gst_event_new_reconfigure());
-    }
-    const Table rows = reference_frames(frames, signal);
-    const bool is_bins = depth == 1 || depth == 2;
-    std::ranges::copy(flatten(is_bins ? reference_bins(reference_dft(rows), {}) : rows.rows, is_bins || frames.iq),
-                      std::back_inserter(expected));
-  }
-  EXPECT_LE(relative_error(chain.finish_floats(), expected), kFftTolerance) << elements;
 }
 
 }  // namespace
