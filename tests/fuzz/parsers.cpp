@@ -12,6 +12,10 @@
 namespace spectral::gst {
 namespace {
 
+void video(const VideoFormat& format) {
+  layout_of({Tiles{.picture = format.picture(format.info().width, format.info().height)}, {}});
+}
+
 // Whatever is accepted must come back the same from its own caps.
 void caps(const std::string& input) {
   // GStreamer's own parser leaks on some malformed text.
@@ -19,6 +23,8 @@ void caps(const std::string& input) {
   const Caps given(gst_caps_from_string(input.c_str()));
   __lsan_enable();
   if (!given || gst_caps_get_size(given.get()) != 1) return;
+  if (input.starts_with("audio")) return static_cast<void>(layout_of({AudioFormat(given.get()).frames({}, "all"), {}}));
+  if (input.starts_with("video")) return video(VideoFormat(given.get()));
   const Layout layout = to_layout(given.get());
   const Caps again = to_caps(layout, given.get());
   if (frame_shape(to_layout(again.get())) != frame_shape(layout)) std::abort();
