@@ -46,7 +46,8 @@ elements_dep = declare_dependency(
 suites += {'elements': executable('element-tests',
   'elements/answers_test.cpp', 'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp',
   'elements/live_test.cpp', 'elements/loop_test.cpp', 'elements/model_test.cpp', 'elements/pace_test.cpp',
-  'elements/peak_test.cpp', 'elements/settings_test.cpp', 'elements/stress_test.cpp', 'elements/tiler_test.cpp',
+  'elements/peak_test.cpp', 'elements/settings_test.cpp', 'elements/stored_test.cpp', 'elements/stress_test.cpp',
+  'elements/tiler_test.cpp',
   dependencies: [elements_dep, gmock_dep],
   override_options: quick_to_build)}
 
