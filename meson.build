@@ -14,6 +14,7 @@ add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), lan
 
 subdir('lib')
 subdir('plugins')
+subdir('python')
 if get_option('tests').enabled() or (get_option('tests').auto() and not meson.is_subproject())
   subdir('pipelines/apps')
   subdir('tests')

@@ -53,7 +53,6 @@ install_subdir('include/gst', install_dir: get_option('includedir'))
 pkgconfig.generate(name: 'gstreamer-cudaspectral-1.0', description: 'Access to the buffers of the cudaspectral plugin',
   requires: 'gstreamer-1.0',
   libraries: ['-L${libdir}/gstreamer-1.0', '-Wl,-rpath,${libdir}/gstreamer-1.0', '-lgstcudaspectral'])
-import('python').find_installation().install_sources('../python/cudaspectral.py')
 
 plugin_folder = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
 if plugin_folder != gst_dep.get_variable('pluginsdir', default_value: '')

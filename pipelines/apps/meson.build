@@ -3,6 +3,8 @@ executable('push_and_pull', 'push_and_pull.cpp',
   dependencies: [plugin_dep, dependency('gstreamer-app-1.0', include_type: 'system')])
 if have_cuda and cpp.has_header_symbol('cuda.h', 'cuCtxCreate_v4', dependencies: cuda_headers)
   gst_flags = run_command('pkg-config', '--cflags-only-I', 'gstreamer-1.0', check: true).stdout().split()
+  # As system headers, of which nvcc would otherwise warn at length.
+  gst_flags = ' '.join(gst_flags).replace('-I/', '-isystem /').split()
   kernel_object = custom_target('own_kernel.o', input: 'own_kernel.cu', output: 'own_kernel.o',
     command: [nvcc, '-c', '@INPUT@', '-o', '@OUTPUT@', '-I', meson.project_source_root() / 'plugins/include', gst_flags])
   executable('own_kernel', kernel_object, link_language: 'cpp',

@@ -1,0 +1,83 @@
+"""What `meson install` gives, used as from outside the project."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GST_PLUGIN_PATH", "").split(":")[0]).parent
+MAIN_JOB = "audiotestsrc num-buffers=4 ! cudaframer frame-size=400 hop-size=50 fft-size=2048 ! cudafft ! cudapeak"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    if not (BUILD / "build.ninja").exists():
+        pytest.skip("the plugin is not in a build folder")
+    root = tmp_path_factory.mktemp("root")
+    subprocess.run(["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", root], check=True)
+    staged = next(root.rglob("include")).parent
+    for file in root.rglob("*.pc"):
+        file.write_text(re.sub("^prefix=.*", f"prefix={staged}", file.read_text()))
+    return staged
+
+
+@pytest.fixture
+def libraries(prefix):
+    return next(prefix.rglob("libspectral.so")).parent
+
+
+@pytest.fixture
+def outside(shell, libraries):
+    shell.env |= {"GST_PLUGIN_PATH": str(libraries / "gstreamer-1.0"), "GST_REGISTRY": str(libraries / "registry")}
+    return shell
+
+
+def test_the_plugin_runs_on_its_own_files(outside, libraries):
+    assert np.median(outside.peaks(MAIN_JOB)["frequency"]) == pytest.approx(440, abs=1)
+    assert str(BUILD) not in outside.run("ldd", libraries / "gstreamer-1.0/libgstcudaspectral.so").stdout
+
+
+def test_the_cpu_needs_no_cuda_library(outside, libraries):
+    needed = outside.run("ldd", libraries / "gstreamer-1.0/libgstcudaspectral.so").stdout
+    assert "libspectral.so" in needed
+    assert not re.search(r"\blib(cuda|cudart|cufft|nvrtc)\.so", needed)
+
+
+@pytest.mark.parametrize(
+    "program, packages, printed",
+    [
+        ("library_alone", ["spectral"], "440.0 Hz at -6.0 dBFS"),
+        ("push_and_pull", ["gstreamer-cudaspectral-1.0", "gstreamer-app-1.0"], "0.125 s: 440.0 Hz"),
+    ],
+)
+def test_a_program_builds_with_pkg_config(outside, libraries, program, packages, printed):
+    outside.env["PKG_CONFIG_PATH"] = f"{libraries}/pkgconfig:{outside.env.get('PKG_CONFIG_PATH', '')}"
+    flags = outside.run("pkg-config", "--cflags", "--libs", *packages).stdout.split()
+    outside.run("c++", "-std=c++20", ROOT / f"pipelines/apps/{program}.cpp", *flags, f"-Wl,-rpath,{libraries}")
+    assert outside.run("./a.out").stdout.startswith(printed)
+
+
+def test_the_header_is_c(outside, prefix):
+    flags = outside.run("pkg-config", "--cflags", "gstreamer-1.0").stdout.split()
+    (outside.folder / "use.c").write_text("#include <gst/spectral/spectral.h>\n")
+    assert outside.run("cc", "-std=c99", "-fsyntax-only", "use.c", f"-I{prefix}/include", *flags).stderr == ""
+
+
+# Whatever is listed here stays for good.
+def test_only_the_interface_is_exported(outside, libraries):
+    def exported(library):
+        lines = outside.run("nm", "-DC", "--defined-only", libraries / library).stdout
+        return set(re.findall(r" [TD] (?:spectral::)?(\w+)", lines))
+
+    assert exported("libspectral.so") == {
+        *("layout_of", "frame_count", "samples_read"),
+        *("Plan", "Gpu", "SignalOverlapAdd", "PictureOverlapAdd"),
+    }
+    assert exported("gstreamer-1.0/libgstcudaspectral.so") == {
+        *(f"gst_plugin_cudaspectral_{name}" for name in ("get_desc", "register")),
+        *(f"gst_spectral_{name}" for name in ("map", "unmap", "frame_time", "to_dlpack", "context_new")),
+    }
