@@ -33,6 +33,9 @@ def libraries(prefix):
 @pytest.fixture
 def outside(shell, libraries):
     shell.env |= {"GST_PLUGIN_PATH": str(libraries / "gstreamer-1.0"), "GST_REGISTRY": str(libraries / "registry")}
+    # Meson points its tests at the build's libraries.
+    folders = shell.env.get("LD_LIBRARY_PATH", "").split(":")
+    shell.env["LD_LIBRARY_PATH"] = ":".join(folder for folder in folders if not Path(folder).is_relative_to(BUILD))
     return shell
 
 
