@@ -8,6 +8,11 @@ subdir('cuda')
 
 # Vectors live in arrays and structs, which rules out the instruction sets whose vectors have no fixed size.
 simd_args = ['-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)']
+if host_machine.cpu_family() == 'aarch64'
+  # Every such processor has NEON, so nothing is chosen at run time. Highway's NEON functions are marked as needing
+  # AES, and inline only into code that is marked alike. No AES instruction is used.
+  simd_args += ['-DHWY_COMPILE_ONLY_STATIC', '-march=armv8-a+crypto']
+endif
 hwy_dep = dependency('libhwy', version: '>= 1.0.3')
 
 # The tests link this too, to reach what the library does not export.
