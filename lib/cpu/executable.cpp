@@ -12,6 +12,8 @@ Batched::Batched(const Program& program)
     batch_rows_ = std::max(batch_rows_, kernels_.back()->batch_rows());
     row_floats_.push_back(row_bytes(stage) / 4);
   }
+  if (const auto* frames = std::get_if<FrameSource>(&program.source); frames != nullptr && !kernels_.empty())
+    kernels_.front()->expect_zeros_after(frames->shape.offset + frames->shape.size);
   for (std::size_t index = 0; index < kernels_.size(); ++index)
     buffers_.emplace_back(index == 0 && !loader_ ? 0 : batch_rows_ * odd_lines(row_floats_[index]));
 }

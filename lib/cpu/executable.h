@@ -38,6 +38,8 @@ class Kernel {
   virtual ~Kernel() = default;
   // How many rows it takes at a time to fill its vectors.
   virtual int batch_rows() const { return 1; }
+  // Promises that each row of a signal is zero after so many samples.
+  virtual void expect_zeros_after(int /*samples*/) {}
   virtual void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) = 0;
 };
 

@@ -45,11 +45,13 @@ class AcrossRows final : public Kernel {
     float* const samples = spectrum + std::ptrdiff_t{out_width_ - in_width_} * shape_.height * kLanes;
     std::ptrdiff_t read = 0;
     for (std::ptrdiff_t y = 0; y < shape_.height; ++y) {
+      Wanted wanted{result + y * out_width_ * rows, result + (y + 1) * out_width_ * rows};
       for (const std::ptrdiff_t end = std::min(in_floats, (y + 1) * in_width_); read < end; read += kLanes) {
         read_square({in.data + read, in.pitch}, rows, samples + read * kLanes);
-        prefetch(result + read * rows, std::ptrdiff_t{kLanes} * rows);
+        wanted.fetch_some();
       }
-      transform_line(samples + y * in_width_ * kLanes, {spectrum + y * out_width_ * kLanes});
+      transform_line(samples + y * in_width_ * kLanes, {spectrum + y * out_width_ * kLanes}, wanted);
+      wanted.fetch_rest();
     }
     if (shape_.height == 1) return;
     for (int x = 0; x < out_width_ / 2; ++x) {
@@ -65,22 +67,23 @@ class AcrossRows final : public Kernel {
     transpose(to, kLanes, to, kLanes);
   }
 
-  SPECTRAL_INLINE void transform_line(float* samples, const Points& bins) const {
-    if (shape_.iq) return along_x_.run({samples}, bins);
+  SPECTRAL_INLINE void transform_line(float* samples, const Points& bins, Wanted& wanted) const {
+    if (shape_.iq) return static_cast<void>(wanted = along_x_.run({samples}, bins, wanted));
     if (!is_packed(shape_)) {
       const Points line{line_.get()};
       for (std::ptrdiff_t n = 0; n < points_; ++n) line[n] = {load(samples + n * kLanes), splat(0)};
-      along_x_.run(line, line);
+      wanted = along_x_.run(line, line, wanted);
       for (int k = 0; k <= points_ / 2; ++k) bins[k] = line.get(k);
       return;
     }
-    along_x_.run({samples}, bins);
+    wanted = along_x_.run({samples}, bins, wanted);
     const int points = points_;
     const Complex<float>* roots = split_roots_.data();
     const Point ends = bins.get(0);
     bins[0] = {ends.re + ends.im, splat(0)};
     bins[points] = {ends.re - ends.im, splat(0)};
     for (int k = 1; 2 * k < points; ++k) {
+      wanted.fetch_some();
       Point low = bins[k];
       Point high = bins[points - k];
       split_real(low, high, splat(roots[k]));

@@ -56,9 +56,22 @@ struct Points {
   }
 };
 
+// Memory that is about to be written. Asking for it a little at a time, all through the work, hides the wait for it.
+struct Wanted {
+  static constexpr std::ptrdiff_t kSome = greater<std::ptrdiff_t>(kPointFloats, kMaxLanes);
+
+  const float* next = nullptr;
+  const float* end = nullptr;
+
+  SPECTRAL_INLINE void fetch_some() {
+    if (next < end) prefetch(std::exchange(next, next + kSome), kSome);
+  }
+  SPECTRAL_INLINE void fetch_rest() const { prefetch(next, end - next); }
+};
+
 // One Stockham pass: `count` butterflies, after passes whose radices multiply to `before`.
 struct Pass {
-  void (*run)(const Pass& pass, const Points& in, const Points& out);
+  Wanted (*run)(const Pass& pass, const Points& in, const Points& out, Wanted wanted);
   int count;
   int before;
   std::vector<Complex<float>> twiddles;  // [before][radix]
@@ -80,16 +93,19 @@ struct TwiddledPoints {
 };
 
 template <int Radix>
-void first_pass(const Pass& pass, const Points& in, const Points& out) {
+Wanted first_pass(const Pass& pass, const Points& in, const Points& out, Wanted wanted) {
   const Points from = in;
   const Points to = out;
   const std::ptrdiff_t count = pass.count;
-  for (std::ptrdiff_t index = 0; index < count; ++index)
+  for (std::ptrdiff_t index = 0; index < count; ++index) {
+    wanted.fetch_some();
     dft<Radix>(from.slice(index, count).opaque(), to.slice(index * Radix, 1).opaque());
+  }
+  return wanted;
 }
 
 template <int Radix>
-void later_pass(const Pass& pass, const Points& in, const Points& out) {
+Wanted later_pass(const Pass& pass, const Points& in, const Points& out, Wanted wanted) {
   const Points from = in;
   const Points to = out;
   const std::ptrdiff_t count = pass.count;
@@ -97,6 +113,7 @@ void later_pass(const Pass& pass, const Points& in, const Points& out) {
   const Complex<float>* twiddles = pass.twiddles.data();
   for (std::ptrdiff_t block = 0; block < count; block += before) {
     for (std::ptrdiff_t k = 0; k < before; ++k) {
+      wanted.fetch_some();
       const TwiddledPoints inputs{from.slice(block + k, count).opaque(), {twiddles + k * Radix}};
       if constexpr (is_power_of_two(Radix)) {
         twiddled_dft<Radix>(inputs.points, inputs.turns, to.slice(block * Radix + k, before).opaque());
@@ -105,6 +122,7 @@ void later_pass(const Pass& pass, const Points& in, const Points& out) {
       }
     }
   }
+  return wanted;
 }
 
 template <std::size_t Index = 0>
@@ -132,29 +150,26 @@ class LaneFft {
       passes_.push_back(std::move(pass));
       before *= radix;
     }
-    for (std::size_t index = 0; index < 2 && index + 1 < passes_.size(); ++index)
-      between_[index] = Floats(points * kPointFloats);
+    if (passes_.size() > 1) between_ = Floats(points * kPointFloats);
     if (chirp_.padded != 0) transform_chirp_kernel();
   }
 
   // `in` and `out` may overlap.
-  SPECTRAL_INLINE void run(const Points& in, const Points& out) const {
-    if (chirp_.padded == 0) {
-      run_passes(in, out);
-    } else {
-      convolve(in, out);
-    }
+  SPECTRAL_INLINE Wanted run(const Points& in, const Points& out, Wanted wanted = {}) const {
+    return chirp_.padded == 0 ? run_passes(in, out, wanted) : convolve(in, out, wanted);
   }
 
  private:
-  SPECTRAL_INLINE void run_passes(const Points& in, const Points& out) const {
+  SPECTRAL_INLINE Wanted run_passes(const Points& in, const Points& out, Wanted wanted = {}) const {
+    // The last pass can work in place, so `out` serves as the second buffer.
+    const Points between{between_.get()};
     Points from = in;
-    for (std::size_t index = 0; index + 1 < passes_.size(); ++index) {
-      const Points to{between_[index % 2].get()};
-      passes_[index].run(passes_[index], from, to);
+    for (std::size_t index = 0; index < passes_.size(); ++index) {
+      const Points& to = index % 2 == 0 && index + 1 < passes_.size() ? between : out;
+      wanted = passes_[index].run(passes_[index], from, to, wanted);
       from = to;
     }
-    passes_.back().run(passes_.back(), from, out);
+    return wanted;
   }
 
   void transform_chirp_kernel() {
@@ -166,19 +181,20 @@ class LaneFft {
   }
 
   // The inverse transform is the forward one between two conjugations.
-  void convolve(const Points& in, const Points& out) const {
+  Wanted convolve(const Points& in, const Points& out, Wanted wanted) const {
     const Points work{padded_.get()};
     const auto length = static_cast<int>(chirp_.chirp.size());
     for (int n = 0; n < length; ++n) work[n] = in.get(n) * splat(chirp_.chirp[n]);
     std::fill(work[length].re, work[chirp_.padded].re, 0.0F);
     run_passes(work, work);
     for (int k = 0; k < chirp_.padded; ++k) work[k] = conjugate(work.get(k) * splat(chirp_.kernel[k]));
-    run_passes(work, work);
+    wanted = run_passes(work, work, wanted);
     for (int k = 0; k < length; ++k) out[k] = conjugate(work.get(k)) * splat(chirp_.chirp[k]);
+    return wanted;
   }
 
   std::vector<Pass> passes_;
-  Floats between_[2];
+  Floats between_;
   Chirp chirp_;
   Floats padded_;
 };

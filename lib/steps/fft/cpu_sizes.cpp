@@ -8,7 +8,8 @@
 namespace spectral::cpu {
 namespace {
 
-// Fewer passes are better, and then more even ones. A butterfly that outgrows the registers counts as two.
+// Fewer passes are better, and then more even ones. A butterfly that outgrows the registers counts as two, unless
+// it is the whole transform.
 struct Passes {
   std::vector<int> radices;
   int cost = 0;
@@ -22,7 +23,8 @@ Passes best_passes(int length, bool first, int registers, std::map<int, Passes>&
     if (radix == 1 || length % radix != 0 || (!first && radix > kMaxLaterRadix)) continue;
     Passes passes = best_passes(length / radix, false, registers, later);
     passes.radices.insert(passes.radices.begin(), radix);
-    passes.cost += 1000 + radix * (first ? 2 : 3) + (registers < 32 && radix > 10 ? 1100 : 0);
+    const bool spills = registers < 32 && radix > 10 && !(first && radix == length);
+    passes.cost += 1000 + radix * (first ? 2 : 3) + (spills ? 1100 : 0);
     if (best.radices.empty() || passes.cost < best.cost) best = passes;
   }
   if (!first) later[length] = best;

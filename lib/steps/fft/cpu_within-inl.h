@@ -37,7 +37,7 @@ class Planes {
   Floats floats_;
 };
 
-// A complex DFT of a smooth length in four steps: down the columns, twiddle, transpose, and down the columns again.
+// A complex DFT of a smooth length in four steps: down the columns, transpose, twiddle, and down the columns again.
 class MatrixFft {
  public:
   explicit MatrixFft(int length)
@@ -52,7 +52,8 @@ class MatrixFft {
     for (Int64 column = 0; column < matrix_.columns; ++column) {
       for (Int64 k = 0; k < matrix_.rows; ++k) {
         const Complex<float> root = root_of_unity(k * column, length);
-        float* point = twiddles_.get() + (column / kLanes * rows_ + k) * kPointFloats + column % kLanes;
+        float* point = twiddles_.get() +
+                       (column / kLanes * rows_ + k / kLanes * kLanes + column % kLanes) * kPointFloats + k % kLanes;
         point[0] = root.re;
         point[kLanes] = root.im;
       }
@@ -65,12 +66,15 @@ class MatrixFft {
     const Points strip{strip_.get()};
     const std::ptrdiff_t rows = matrix_.rows;
     const std::ptrdiff_t columns = matrix_.columns;
+    const std::ptrdiff_t filled = filled_rows_;
+    const Points loaded{filled < rows ? padded_strip_.get() : strip_.get()};
     for (std::ptrdiff_t column = 0; column < columns; column += kLanes) {
-      for (std::ptrdiff_t row = 0; row < rows; ++row) strip[row] = load_interleaved(in + 2 * (row * columns + column));
-      first_.run(strip, strip);
+      for (std::ptrdiff_t row = 0; row < filled; ++row)
+        loaded[row] = load_interleaved(in + 2 * (row * columns + column));
+      first_.run(loaded, strip);
       for (std::ptrdiff_t row = 0; row < rows; row += kLanes) {
         prefetch(std::exchange(wanted, wanted + kLanes * kLanes), kLanes * kLanes);
-        twiddle_and_turn(strip.slice(row, 1), {twiddles_.get() + 2 * (column * rows_ + row * kLanes)},
+        turn_and_twiddle(strip.slice(row, 1), {twiddles_.get() + 2 * (column * rows_ + row * kLanes)},
                          {turned_.get() + 2 * (row * columns_ + column * kLanes)});
       }
     }
@@ -81,25 +85,26 @@ class MatrixFft {
     }
   }
 
+  // From now on, the input is zero after so many points, and is not read there.
+  void expect_zeros_after(int points) {
+    filled_rows_ = divide_up(points, matrix_.columns);
+    padded_strip_ = Floats(rows_ * kPointFloats);
+  }
+
   // Whether run() is right for this length: with fewer rows than lanes, rubbish would overwrite bins.
   static bool takes(int length) { return is_smooth(length) && best_matrix(length, kLanes).rows >= kLanes; }
 
  private:
-  static SPECTRAL_INLINE void twiddle_and_turn(const Points& square, const Points& twiddles, const Points& to) {
-    Real re[kLanes];
-    Real im[kLanes];
+  static SPECTRAL_INLINE void turn_and_twiddle(const Points& square, const Points& twiddles, const Points& to) {
     SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) {
-      const Point value = square.get(row) * twiddles.get(row);
-      re[row] = value.re;
-      im[row] = value.im;
+    for (int first = 0; first < kLanes; first += kColumnsAtOnce) {
+      Real re[kColumnsAtOnce];
+      Real im[kColumnsAtOnce];
+      load_columns(square.re + first, kPointFloats, re);
+      load_columns(square.re + kLanes + first, kPointFloats, im);
+      SPECTRAL_UNROLL
+      for (int at = 0; at < kColumnsAtOnce; ++at) to[first + at] = Point{re[at], im[at]} * twiddles.get(first + at);
     }
-    transpose(re);
-    SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) store(re[row], to[row].re);
-    transpose(im);
-    SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) store(im[row], to[row].im);
   }
 
   Matrix matrix_;
@@ -110,6 +115,8 @@ class MatrixFft {
   Floats strip_;
   Floats twiddles_;
   Floats turned_;
+  int filled_rows_ = matrix_.rows;
+  Floats padded_strip_;  // Whose other rows stay zero.
 };
 
 class WithinRows final : public Kernel {
@@ -118,6 +125,10 @@ class WithinRows final : public Kernel {
       : WithinRows(shape, MatrixFft::takes(transform_points(shape))
                               ? Chirp{}
                               : make_chirp(transform_points(shape), kLanes * kLanes)) {}
+
+  void expect_zeros_after(int samples) override {
+    if (padded_ == 0) fft_.expect_zeros_after(is_packed(shape_) ? divide_up(samples, 2) : samples);
+  }
 
   void run(const Stage& /*stage*/, Batch<const float> in, Batch<float> out, int count) override {
     for (int row = 0; row < count; ++row) {
@@ -179,10 +190,6 @@ class WithinRows final : public Kernel {
     store_interleaved(spectrum[last], out + 2 * last);
   }
 
-  static SPECTRAL_INLINE Point reversed(Point value) {
-    return {hn::Reverse(Tag{}, value.re), hn::Reverse(Tag{}, value.im)};
-  }
-
   // Bins from both ends at once. The last vectors meet or overlap in the middle.
   void write_split(float* out) const {
     const Points spectrum = spectrum_.vectors();
@@ -194,10 +201,10 @@ class WithinRows final : public Kernel {
       const std::ptrdiff_t k = std::min(next, last);
       const std::ptrdiff_t mirror = points - k - (kLanes - 1);
       Point low = spectrum[k];
-      Point high = reversed(spectrum[mirror]);
+      Point high = {load_reversed(spectrum[mirror].re), load_reversed(spectrum[mirror].im)};
       split_real(low, high, roots[k]);
       store_interleaved(low, out + 2 * k);
-      store_interleaved(reversed(high), out + 2 * mirror);
+      store_reversed(high, out + 2 * mirror);
     }
   }
 
