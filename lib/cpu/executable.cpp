@@ -27,7 +27,8 @@ void Batched::run(const Job& job, int first, int end) {
   for (; first < end; first += batch_rows_) {
     const int count = std::min(batch_rows_, end - first);
     const auto rows_before = [&](std::size_t kernel) {
-      return kernel < kernels_.size() ? Batch<float>{buffers_[kernel].get(), odd_lines(row_floats_[kernel])}
+      return kernel < kernels_.size() ? Batch<float>{buffers_[kernel].get(), odd_lines(row_floats_[kernel]), first,
+                                                     output[first], output.pitch}
                                       : Batch<float>{output[first], output.pitch};
     };
     Batch<const float> in{nullptr, row_floats_.front()};

@@ -19,7 +19,12 @@ struct Batch {
   std::ptrdiff_t pitch;  // Floats from row to row.
   Int64 first_row = 0;   // In the job.
 
+  // Where these rows end up after all kernels. That memory is not in the cache, so a long kernel asks for it meanwhile.
+  const float* results = data;
+  std::ptrdiff_t result_pitch = pitch;
+
   T* operator[](std::ptrdiff_t row) const { return data + row * pitch; }
+  const float* result(std::ptrdiff_t row) const { return results + row * result_pitch; }
 };
 
 class Loader {

@@ -32,7 +32,7 @@ class AcrossRows final : public Kernel {
   void run(const Stage& /*stage*/, Batch<const float> in, Batch<float> out, int count) override {
     for (int first = 0; first < count; first += kLanes) {
       const int rows = std::min(kLanes, count - first);
-      transform({in[first], in.pitch}, rows, out[first]);
+      transform({in[first], in.pitch}, rows, out.result(first));
       write({out[first], out.pitch}, rows);
     }
   }

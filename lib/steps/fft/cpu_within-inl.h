@@ -139,7 +139,7 @@ class WithinRows final : public Kernel {
         points = staged_.get();
       }
       if (padded_ == 0) {
-        fft_.run(points, spectrum_, out[row]);
+        fft_.run(points, spectrum_, out.result(row));
       } else {
         convolve(points);
       }
