@@ -31,40 +31,11 @@ SPECTRAL_INLINE Real mul_add(Real a, Real b, Real c) { return hn::MulAdd(a, b, c
 SPECTRAL_INLINE Real mul_sub(Real a, Real b, Real c) { return hn::MulSub(a, b, c); }
 SPECTRAL_INLINE Real neg_mul_add(Real a, Real b, Real c) { return hn::NegMulAdd(a, b, c); }
 
-#if HWY_TARGET == HWY_AVX2
-// AVX2's shuffles across the halves of a vector are slow. Loading each half from its own place takes none.
-SPECTRAL_INLINE Real load_halves(const float* low, const float* high) { return Real{_mm256_loadu2_m128(high, low)}; }
-
-SPECTRAL_INLINE Complex<Real> load_interleaved(const float* from) {
-  const __m256 first = load_halves(from, from + 8).raw;
-  const __m256 second = load_halves(from + 4, from + 12).raw;
-  return {Real{_mm256_shuffle_ps(first, second, 0x88)}, Real{_mm256_shuffle_ps(first, second, 0xdd)}};
-}
-
-SPECTRAL_INLINE Real load_reversed(const float* from) { return hn::Shuffle0123(load_halves(from + 4, from)); }
-
-SPECTRAL_INLINE void store_reversed(Complex<Real> value, float* to) {
-  const Real re = hn::Shuffle0123(value.re);
-  const Real im = hn::Shuffle0123(value.im);
-  const Real first = hn::InterleaveLower(Tag{}, re, im);
-  const Real second = hn::InterleaveUpper(Tag{}, re, im);
-  store(hn::ConcatUpperUpper(Tag{}, second, first), to);
-  store(hn::ConcatLowerLower(Tag{}, second, first), to + kLanes);
-}
-#else
 SPECTRAL_INLINE Complex<Real> load_interleaved(const float* from) {
   Complex<Real> value;
   hn::LoadInterleaved2(Tag{}, from, value.re, value.im);
   return value;
 }
-
-SPECTRAL_INLINE Real load_reversed(const float* from) { return hn::Reverse(Tag{}, load(from)); }
-
-// Interleaved, and the last lane first.
-SPECTRAL_INLINE void store_reversed(Complex<Real> value, float* to) {
-  hn::StoreInterleaved2(hn::Reverse(Tag{}, value.re), hn::Reverse(Tag{}, value.im), Tag{}, to);
-}
-#endif
 
 SPECTRAL_INLINE void store_interleaved(Complex<Real> value, float* to) {
   hn::StoreInterleaved2(value.re, value.im, Tag{}, to);
@@ -116,56 +87,54 @@ SPECTRAL_INLINE void to_powers(Output unit, const float* bins, float* powers, in
   for (int at = 0; at < count; ++at) powers[at] = unit_to_power(unit, bins[at]);
 }
 
-// How many columns of a square load_columns() takes at a time.
-constexpr int kColumnsAtOnce = HWY_TARGET == HWY_AVX2 ? 4 : kLanes;
-
-// Lane j of column i is float i of the row at `from + j * pitch`.
-SPECTRAL_INLINE void load_columns(const float* from, std::ptrdiff_t pitch, Real* columns) {
+// Lane j of vector i becomes lane i of vector j.
+SPECTRAL_INLINE void transpose(Real (&rows)[kLanes]) {
 #if HWY_TARGET == HWY_AVX2
+  // AVX2 has no one shuffle across its halves, so 4 x 4 blocks are turned within them and then swapped.
   constexpr Tag kTag;
   constexpr hn::Repartition<double, Tag> kPairs;
-  Real rows[4];
+  Real turned[8];
   SPECTRAL_UNROLL
-  for (int row = 0; row < 4; ++row) rows[row] = load_halves(from + row * pitch, from + (row + 4) * pitch);
-  const auto low01 = hn::BitCast(kPairs, hn::InterleaveLower(kTag, rows[0], rows[1]));
-  const auto high01 = hn::BitCast(kPairs, hn::InterleaveUpper(kTag, rows[0], rows[1]));
-  const auto low23 = hn::BitCast(kPairs, hn::InterleaveLower(kTag, rows[2], rows[3]));
-  const auto high23 = hn::BitCast(kPairs, hn::InterleaveUpper(kTag, rows[2], rows[3]));
-  columns[0] = hn::BitCast(kTag, hn::InterleaveLower(kPairs, low01, low23));
-  columns[1] = hn::BitCast(kTag, hn::InterleaveUpper(kPairs, low01, low23));
-  columns[2] = hn::BitCast(kTag, hn::InterleaveLower(kPairs, high01, high23));
-  columns[3] = hn::BitCast(kTag, hn::InterleaveUpper(kPairs, high01, high23));
-#else
+  for (int block = 0; block < 8; block += 4) {
+    const auto low01 = hn::BitCast(kPairs, hn::InterleaveLower(kTag, rows[block], rows[block + 1]));
+    const auto high01 = hn::BitCast(kPairs, hn::InterleaveUpper(kTag, rows[block], rows[block + 1]));
+    const auto low23 = hn::BitCast(kPairs, hn::InterleaveLower(kTag, rows[block + 2], rows[block + 3]));
+    const auto high23 = hn::BitCast(kPairs, hn::InterleaveUpper(kTag, rows[block + 2], rows[block + 3]));
+    turned[block] = hn::BitCast(kTag, hn::InterleaveLower(kPairs, low01, low23));
+    turned[block + 1] = hn::BitCast(kTag, hn::InterleaveUpper(kPairs, low01, low23));
+    turned[block + 2] = hn::BitCast(kTag, hn::InterleaveLower(kPairs, high01, high23));
+    turned[block + 3] = hn::BitCast(kTag, hn::InterleaveUpper(kPairs, high01, high23));
+  }
   SPECTRAL_UNROLL
-  for (int row = 0; row < kLanes; ++row) columns[row] = load(from + row * pitch);
-#if HWY_TARGET != HWY_SCALAR
+  for (int row = 0; row < 4; ++row) {
+    rows[row] = hn::ConcatLowerLower(kTag, turned[row + 4], turned[row]);
+    rows[row + 4] = hn::ConcatUpperUpper(kTag, turned[row + 4], turned[row]);
+  }
+#elif HWY_TARGET != HWY_SCALAR
   SPECTRAL_UNROLL
   for (int done = 1; done < kLanes; done *= 2) {
     Real next[kLanes];
     SPECTRAL_UNROLL
     for (std::ptrdiff_t row = 0; row < kLanes / 2; ++row) {
-      next[row] = hn::ConcatEven(Tag{}, columns[2 * row + 1], columns[2 * row]);
-      next[row + kLanes / 2] = hn::ConcatOdd(Tag{}, columns[2 * row + 1], columns[2 * row]);
+      next[row] = hn::ConcatEven(Tag{}, rows[2 * row + 1], rows[2 * row]);
+      next[row + kLanes / 2] = hn::ConcatOdd(Tag{}, rows[2 * row + 1], rows[2 * row]);
     }
     SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) columns[row] = next[row];
+    for (int row = 0; row < kLanes; ++row) rows[row] = next[row];
   }
-#endif
+#else
+  static_cast<void>(rows);
 #endif
 }
 
-// All columns of a square.
-SPECTRAL_INLINE void load_square(const float* from, std::ptrdiff_t pitch, Real* columns) {
-  SPECTRAL_UNROLL
-  for (int first = 0; first < kLanes; first += kColumnsAtOnce) load_columns(from + first, pitch, columns + first);
-}
-
-// Transposes one square of floats from memory to memory, or in place.
+// Transposes one square of floats from memory to memory.
 SPECTRAL_INLINE void transpose(const float* from, std::ptrdiff_t from_pitch, float* to, std::ptrdiff_t to_pitch) {
-  Real columns[kLanes];
-  load_square(from, from_pitch, columns);
+  Real rows[kLanes];
   SPECTRAL_UNROLL
-  for (int column = 0; column < kLanes; ++column) store(columns[column], to + column * to_pitch);
+  for (int row = 0; row < kLanes; ++row) rows[row] = load(from + row * from_pitch);
+  transpose(rows);
+  SPECTRAL_UNROLL
+  for (int row = 0; row < kLanes; ++row) store(rows[row], to + row * to_pitch);
 }
 
 // The means of the even and the odd floats if `parts` is 2, else twice that of all. Runs short enough to keep their

@@ -9,7 +9,7 @@ namespace spectral::cpu {
 namespace {
 
 // Fewer passes are better, and then more even ones. A butterfly that outgrows the registers counts as two, unless
-// it is the whole transform.
+// it is a whole transform of under 32 points.
 struct Passes {
   std::vector<int> radices;
   int cost = 0;
@@ -23,7 +23,7 @@ Passes best_passes(int length, bool first, int registers, std::map<int, Passes>&
     if (radix == 1 || length % radix != 0 || (!first && radix > kMaxLaterRadix)) continue;
     Passes passes = best_passes(length / radix, false, registers, later);
     passes.radices.insert(passes.radices.begin(), radix);
-    const bool spills = registers < 32 && radix > 10 && !(first && radix == length);
+    const bool spills = registers < 32 && radix > 10 && !(first && radix == length && radix < 32);
     passes.cost += 1000 + radix * (first ? 2 : 3) + (spills ? 1100 : 0);
     if (best.radices.empty() || passes.cost < best.cost) best = passes;
   }

@@ -37,7 +37,7 @@ class Planes {
   Floats floats_;
 };
 
-// A complex DFT of a smooth length in four steps: down the columns, transpose, twiddle, and down the columns again.
+// A complex DFT of a smooth length in four steps: down the columns, twiddle, transpose, and down the columns again.
 class MatrixFft {
  public:
   explicit MatrixFft(int length)
@@ -52,8 +52,7 @@ class MatrixFft {
     for (Int64 column = 0; column < matrix_.columns; ++column) {
       for (Int64 k = 0; k < matrix_.rows; ++k) {
         const Complex<float> root = root_of_unity(k * column, length);
-        float* point = twiddles_.get() +
-                       (column / kLanes * rows_ + k / kLanes * kLanes + column % kLanes) * kPointFloats + k % kLanes;
+        float* point = twiddles_.get() + (column / kLanes * rows_ + k) * kPointFloats + column % kLanes;
         point[0] = root.re;
         point[kLanes] = root.im;
       }
@@ -74,7 +73,7 @@ class MatrixFft {
       first_.run(loaded, strip);
       for (std::ptrdiff_t row = 0; row < rows; row += kLanes) {
         prefetch(std::exchange(wanted, wanted + kLanes * kLanes), kLanes * kLanes);
-        turn_and_twiddle(strip.slice(row, 1), {twiddles_.get() + 2 * (column * rows_ + row * kLanes)},
+        twiddle_and_turn(strip.slice(row, 1), {twiddles_.get() + 2 * (column * rows_ + row * kLanes)},
                          {turned_.get() + 2 * (row * columns_ + column * kLanes)});
       }
     }
@@ -95,16 +94,21 @@ class MatrixFft {
   static bool takes(int length) { return is_smooth(length) && best_matrix(length, kLanes).rows >= kLanes; }
 
  private:
-  static SPECTRAL_INLINE void turn_and_twiddle(const Points& square, const Points& twiddles, const Points& to) {
+  static SPECTRAL_INLINE void twiddle_and_turn(const Points& square, const Points& twiddles, const Points& to) {
+    Real re[kLanes];
+    Real im[kLanes];
     SPECTRAL_UNROLL
-    for (int first = 0; first < kLanes; first += kColumnsAtOnce) {
-      Real re[kColumnsAtOnce];
-      Real im[kColumnsAtOnce];
-      load_columns(square.re + first, kPointFloats, re);
-      load_columns(square.re + kLanes + first, kPointFloats, im);
-      SPECTRAL_UNROLL
-      for (int at = 0; at < kColumnsAtOnce; ++at) to[first + at] = Point{re[at], im[at]} * twiddles.get(first + at);
+    for (int row = 0; row < kLanes; ++row) {
+      const Point value = square.get(row) * twiddles.get(row);
+      re[row] = value.re;
+      im[row] = value.im;
     }
+    transpose(re);
+    SPECTRAL_UNROLL
+    for (int row = 0; row < kLanes; ++row) store(re[row], to[row].re);
+    transpose(im);
+    SPECTRAL_UNROLL
+    for (int row = 0; row < kLanes; ++row) store(im[row], to[row].im);
   }
 
   Matrix matrix_;
@@ -190,6 +194,10 @@ class WithinRows final : public Kernel {
     store_interleaved(spectrum[last], out + 2 * last);
   }
 
+  static SPECTRAL_INLINE Point reversed(Point value) {
+    return {hn::Reverse(Tag{}, value.re), hn::Reverse(Tag{}, value.im)};
+  }
+
   // Bins from both ends at once. The last vectors meet or overlap in the middle.
   void write_split(float* out) const {
     const Points spectrum = spectrum_.vectors();
@@ -201,10 +209,10 @@ class WithinRows final : public Kernel {
       const std::ptrdiff_t k = std::min(next, last);
       const std::ptrdiff_t mirror = points - k - (kLanes - 1);
       Point low = spectrum[k];
-      Point high = {load_reversed(spectrum[mirror].re), load_reversed(spectrum[mirror].im)};
+      Point high = reversed(spectrum[mirror]);
       split_real(low, high, roots[k]);
       store_interleaved(low, out + 2 * k);
-      store_reversed(high, out + 2 * mirror);
+      store_interleaved(reversed(high), out + 2 * mirror);
     }
   }
 
