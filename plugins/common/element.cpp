@@ -57,6 +57,8 @@ void Element::get(const Property& property, GValue* value) {
 }
 
 void Element::end_stream() noexcept {
+  // A serialized query reaches even a pad that is no longer active, and holds this lock.
+  g_autoptr(GRecMutexLocker) lock = g_rec_mutex_locker_new(GST_PAD_GET_STREAM_LOCK(sink_));
   batcher_.reset();
   batching_ = false;
   guarded([&] {
