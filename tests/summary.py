@@ -1,4 +1,4 @@
-"""Adds up the JUnit reports in a folder: summary.py FOLDER"""
+"""Adds up the JUnit reports in a folder, and fails if no test has passed: summary.py FOLDER"""
 
 import sys
 from collections import Counter
@@ -11,3 +11,4 @@ for report in Path(sys.argv[1]).glob("*.xml"):
         tags = {child.tag for child in case}
         counts["failed" if tags & {"failure", "error"} else "skipped" if "skipped" in tags else "passed"] += 1
 print(", ".join(f"{counts[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped")))
+sys.exit(counts["passed"] == 0)
