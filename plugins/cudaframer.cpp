@@ -96,6 +96,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   // Which of `count` samples at `time` lie in the segment. If they do not follow on the last, the stream breaks.
   SampleRange admit(GstClockTime time, std::int64_t count) {
+    has_had_input_ = true;
     const Timeline::Verdict verdict = state_->timeline.judge(segment(), time, count);
     if (verdict.breaks) break_stream();
     state_->timeline.anchor(verdict);
@@ -185,6 +186,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   void stop() override {
     state_.reset();
+    has_had_input_ = false;
     HeadElement::stop();
   }
 
@@ -199,6 +201,10 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       add_silence(time, duration);
       emit(false);
       if (GST_CLOCK_TIME_IS_VALID(duration)) return flowing();
+    } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS && !has_had_input_) {
+      post_warning(element(),
+                   "the input ended without a sample. If it is a WAV file that has some, put a queue after filesrc: "
+                   "wavparse can otherwise read nothing from data of an odd length");
     }
     return Element::forward(std::move(event));
   }
@@ -211,6 +217,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   std::optional<State> state_;
   std::int64_t emitted_ = 0;  // The size of the history when frames last left.
+  bool has_had_input_ = false;
 };
 
 }  // namespace

@@ -95,5 +95,17 @@ TEST_P(Framer, WarnsOfInputThatEndsInsideASample) {
   EXPECT_THAT(chain.warning(), HasSubstr("3 bytes into a sample"));
 }
 
+TEST_P(Framer, WarnsOfNoInputButNotOfASeekToItsEnd) {
+  Chain empty("cudaframer", caps_of(kMono));
+  EXPECT_THAT(empty.finish(), ::testing::IsEmpty());
+  EXPECT_THAT(empty.warning(), HasSubstr("without a sample"));
+
+  Chain sought("cudaframer", caps_of(kMono));
+  sought.push_all(ramp(0, 10));
+  sought.seek(GST_SECOND);
+  EXPECT_THAT(sought.finish(), ::testing::IsEmpty());
+  EXPECT_EQ(sought.warning(), "");
+}
+
 }  // namespace
 }  // namespace spectral::test
