@@ -59,6 +59,8 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     Cutter cutter;
     Timeline timeline;
   };
+  // What there has been since the start.
+  enum class Progress { nothing, samples, frames };
 
   void configure(const GstCaps* input) override {
     const AudioFormat format(input);
@@ -96,7 +98,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   // Which of `count` samples at `time` lie in the segment. If they do not follow on the last, the stream breaks.
   SampleRange admit(GstClockTime time, std::int64_t count) {
-    has_had_input_ = true;
+    progress_ = std::max(progress_, Progress::samples);
     const Timeline::Verdict verdict = state_->timeline.judge(segment(), time, count);
     if (verdict.breaks) break_stream();
     state_->timeline.anchor(verdict);
@@ -152,6 +154,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       std::optional<Work> work = state_->cutter.next(run(), ended);
       if (!work) break;
       has_frames = true;
+      progress_ = Progress::frames;
       offer_source(work->frames, false);
       Buffer output = make_output(*work);
       FrameTimes(run()->layout, state_->timeline.origin(), work->first_frame, work->frames)
@@ -186,8 +189,18 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   void stop() override {
     state_.reset();
-    has_had_input_ = false;
+    progress_ = Progress::nothing;
     HeadElement::stop();
+  }
+
+  void explain_empty_output() const {
+    if (progress_ == Progress::nothing) {
+      post_warning(element(),
+                   "the input ended without a sample. If it is a WAV file that has some, put a queue after filesrc: "
+                   "wavparse can otherwise read nothing from data of an odd length");
+    } else if (progress_ == Progress::samples) {
+      post_warning(element(), "the input ended before its first frame: use smaller frames, or tail=pad");
+    }
   }
 
   bool forward(Event event) override {
@@ -201,10 +214,8 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       add_silence(time, duration);
       emit(false);
       if (GST_CLOCK_TIME_IS_VALID(duration)) return flowing();
-    } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS && !has_had_input_) {
-      post_warning(element(),
-                   "the input ended without a sample. If it is a WAV file that has some, put a queue after filesrc: "
-                   "wavparse can otherwise read nothing from data of an odd length");
+    } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
+      explain_empty_output();
     }
     return Element::forward(std::move(event));
   }
@@ -217,7 +228,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   std::optional<State> state_;
   std::int64_t emitted_ = 0;  // The size of the history when frames last left.
-  bool has_had_input_ = false;
+  Progress progress_ = Progress::nothing;
 };
 
 }  // namespace

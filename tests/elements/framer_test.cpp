@@ -95,16 +95,23 @@ TEST_P(Framer, WarnsOfInputThatEndsInsideASample) {
   EXPECT_THAT(chain.warning(), HasSubstr("3 bytes into a sample"));
 }
 
-TEST_P(Framer, WarnsOfNoInputButNotOfASeekToItsEnd) {
+TEST_P(Framer, SaysWhyAStreamGaveNoFrame) {
   Chain empty("cudaframer", caps_of(kMono));
   EXPECT_THAT(empty.finish(), ::testing::IsEmpty());
   EXPECT_THAT(empty.warning(), HasSubstr("without a sample"));
 
-  Chain sought("cudaframer", caps_of(kMono));
-  sought.push_all(ramp(0, 10));
-  sought.seek(GST_SECOND);
-  EXPECT_THAT(sought.finish(), ::testing::IsEmpty());
-  EXPECT_EQ(sought.warning(), "");
+  Chain brief("cudaframer center=false", caps_of(kMono));
+  brief.push_all(ramp(0, 2047));
+  EXPECT_THAT(brief.finish(), ::testing::IsEmpty());
+  EXPECT_THAT(brief.warning(), HasSubstr("before its first frame"));
+}
+
+TEST_P(Framer, DoesNotWarnOfASeekToTheEnd) {
+  Chain chain("cudaframer center=false", caps_of(kMono));
+  chain.push_all(ramp(0, 2048));
+  chain.seek(GST_SECOND);
+  chain.finish();
+  EXPECT_EQ(chain.warning(), "");
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ def test_the_tuner_is_not_misled_by_a_harmonic(shell):
 def test_carriers_are_listed_at_their_radio_frequencies(shell, rng, name, kind, scale, bias):
     iq = sum(0.3 * np.exp(2j * np.pi * share * np.arange(100_000)) for share in [-0.24, 0.11]).view(float)
     ((iq + 0.01 * rng.standard_normal(iq.size)) * scale + bias).astype(kind).tofile(shell.folder / f"in.{name}")
-    peaks = shell.table(shell.recipe("sdr", f"in.{name}", 1000000, 433e6, "out.png").stdout)
+    peaks = shell.table(shell.recipe("sdr", f"in.{name}", "1e6", 433e6, "out.png").stdout)
     assert sorted(peaks["frequency"][peaks["level"] > -30]) == pytest.approx([432.76e6, 433.11e6], abs=50)
 
 
