@@ -104,6 +104,7 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
       state.end = times.time(done += count);
       if (!belongs(state.end, state.frames)) drain();
     }
+    let_sink_preroll(state.start);
   }
 
   void drain() override {

@@ -128,6 +128,7 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
             is_lone ? start + static_cast<GstClockTimeDiff>(buffer->duration) : times.time(first + frame + 1));
       }
     }
+    if (state.style.view == View::whole) let_sink_preroll(0);
   }
 
   void add(const float* levels, GstClockTimeDiff start, GstClockTimeDiff end) {

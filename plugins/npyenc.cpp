@@ -89,6 +89,8 @@ class NpyEncoder final : public With<NoSettings> {
 
   bool forward(Event event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
+    // The header is what the sink prerolls on.
+    if (type == GST_EVENT_GAP && layout_ && !started_) write_header(kUnknown);
     if (type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP) return true;
     if (type == GST_EVENT_EOS && layout_) finish();
     return Element::forward(std::move(event));

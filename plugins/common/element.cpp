@@ -1,5 +1,9 @@
 #include "common/element.h"
 
+#include <algorithm>
+
+#include "common/segments.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -69,6 +73,7 @@ void Element::end_stream() noexcept {
   input_caps_.reset();
   gst_segment_init(&segment_, GST_FORMAT_TIME);
   discont_ = true;
+  has_prerolled_ = false;
 }
 
 void Element::apply_settings() {
@@ -112,7 +117,14 @@ void Element::push(Buffer buffer) {
     buffer.reset(gst_buffer_make_writable(buffer.release()));
     GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
   }
+  has_prerolled_ = true;
   flow_ = gst_pad_push(source_, buffer.release());
+}
+
+void Element::let_sink_preroll(GstClockTimeDiff time) {
+  if (std::exchange(has_prerolled_, true)) return;
+  const auto earliest = static_cast<GstClockTimeDiff>(in_time(segment_).start);
+  gst_pad_push_event(source_, gst_event_new_gap(std::max(time, earliest), 0));
 }
 
 void Element::break_stream() {
@@ -184,6 +196,7 @@ bool Element::sink_event(Event event) {
         reset();
         rewind();
         discont_ = true;
+        has_prerolled_ = false;
         break;
       case GST_EVENT_STREAM_START:
       case GST_EVENT_SEGMENT_DONE:

@@ -78,6 +78,9 @@ class Element {
     discont_ = false;
     push(std::move(buffer));
   }
+  // For an element whose first buffer may be long in coming. Unless one has left, this sends a gap at `time`: a sink
+  // that waited for its preroll would stall a tee's other branches, and with them this one.
+  void let_sink_preroll(GstClockTimeDiff time);
   // False once downstream has refused a buffer of the present input for good.
   bool flowing() const { return flow_ == GST_FLOW_OK || flow_ == GST_FLOW_NOT_LINKED; }
   void break_stream();
@@ -106,6 +109,7 @@ class Element {
   GstSegment segment_{};
   GstFlowReturn flow_ = GST_FLOW_OK;
   bool discont_ = true;
+  bool has_prerolled_ = false;
   std::atomic<bool> batching_ = false;
   std::optional<Batcher> batcher_;
 };

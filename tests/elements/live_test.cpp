@@ -140,6 +140,27 @@ TEST_P(Live, BranchesComeAndGoOnATee) {
   EXPECT_THAT(chain.finish_floats(), ElementsAre(6, 0, 6, 0, 10, 0, 6, 0, 14, 0, 6, 0, 18, 0, 6, 0));
 }
 
+TEST_P(Live, ABranchThatGivesItsResultAtTheEndStallsNoOther) {
+  for (const char* late :
+       {"cudaaverage", "cudaaverage ! npyenc", "cudaaverage ! cudapeak ! peakenc", "cudaspectrogram view=whole"}) {
+    Pipeline pipeline(text("audiotestsrc num-buffers=50 ! cudaframer ! cudafft ! tee name=tee ! queue ! ", late,
+                           " ! fakesink tee. ! queue max-size-buffers=1 ! fakesink"));
+    // Twice from the start, and each time again after a seek.
+    for (int round = 0; round < 4; ++round) {
+      if (round % 2 == 0) {
+        pipeline.set_state(GST_STATE_READY);
+        pipeline.set_state(GST_STATE_PAUSED);
+      } else {
+        ASSERT_TRUE(gst_element_seek_simple(pipeline.get(), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SECOND));
+      }
+      ASSERT_EQ(gst_element_get_state(pipeline.get(), nullptr, nullptr, 60 * GST_SECOND), GST_STATE_CHANGE_SUCCESS)
+          << late;
+    }
+    pipeline.play();
+    EXPECT_EQ(pipeline.error(), "") << late;
+  }
+}
+
 TEST_P(Live, APipelineRestartsAndItsResultsOutliveIt) {
   std::vector<std::vector<Buffer>> runs;
   {
