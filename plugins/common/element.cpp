@@ -41,8 +41,11 @@ void Element::attach(GstElement* element) {
   gst_pad_use_fixed_caps(source_);
   gst_pad_set_chain_function(
       sink_, [](GstPad* pad, GstObject*, GstBuffer* buffer) { return owner_of(pad).chain(Buffer(buffer)); });
-  gst_pad_set_event_function(sink_, [](GstPad* pad, GstObject*, GstEvent* event) -> gboolean {
-    return owner_of(pad).sink_event(Event(event));
+  gst_pad_set_event_full_function(sink_, [](GstPad* pad, GstObject*, GstEvent* event) {
+    const GstFlowReturn refusal = GST_EVENT_TYPE(event) == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
+    if (owner_of(pad).sink_event(Event(event))) return GST_FLOW_OK;
+    // The source pad stops first. Upstream would post an error for an event that came just then.
+    return GST_PAD_IS_FLUSHING(owner_of(pad).source_) ? GST_FLOW_FLUSHING : refusal;
   });
   gst_pad_set_event_function(source_, [](GstPad* pad, GstObject* parent, GstEvent* event) {
     owner_of(pad).observe_upstream_event(event);

@@ -22,7 +22,7 @@ Block bytes_of(GstBuffer* buffer);
 Block lasting_bytes_of(GstBuffer* buffer);
 // The same, and from now on the only bytes of `buffer`, which shares them with no other.
 Block writable_bytes_of(GstBuffer* buffer);
-// The same on the host, aligned for floats.
+// The bytes of any buffer on the host, aligned for floats.
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer);
 
 // In an ALLOCATION query, this meta API says that deferred work is welcome. No buffer carries such a meta.

@@ -77,6 +77,14 @@ TEST_P(Stress, StatesChangeFromAnotherThread) {
   g_log_set_always_fatal(usual);
 }
 
+TEST_P(Stress, AnEventInTheMiddleOfAStopIsNoError) {
+  Chain chain("cudaframer name=framer", caps_of(kMono));
+  gst_pad_set_active(gst::Object<GstPad>(gst_element_get_static_pad(chain.element("framer").get(), "src")).get(),
+                     FALSE);
+  chain.send(gst_event_new_tag(gst_tag_list_new_empty()));
+  EXPECT_EQ(chain.push(to_buffer(ramp(0, 5000))), GST_FLOW_FLUSHING);
+}
+
 TEST_P(Stress, StatesChangeWhileASourcePushes) {
   const std::string ends[] = {"cudapeak", "cudaifft ! cudaoverlapadd", "cudaspectrogram"};
   for (const std::string& end : ends) {
