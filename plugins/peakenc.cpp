@@ -96,11 +96,17 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
   }
 
   bool forward(Event event) override {
-    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
-      if (const std::string header = missing_header(); !header.empty())
-        push(Buffer(gst_buffer_new_memdup(header.data(), header.size())));
-    }
+    if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) push_lone_header();
     return Element::forward(std::move(event));
+  }
+
+  void push_lone_header() {
+    const std::string header = missing_header();
+    if (header.empty()) return;
+    // A source that has nothing left after a flush ends without a segment.
+    if (!Event(gst_pad_get_sticky_event(source_pad(), GST_EVENT_SEGMENT, 0)))
+      gst_pad_push_event(source_pad(), gst_event_new_segment(&segment()));
+    push(Buffer(gst_buffer_new_memdup(header.data(), header.size())));
   }
 
   void rewind() override {

@@ -96,6 +96,15 @@ TEST_P(Live, ASeekGivesTheFramesOfAFreshStart) {
   EXPECT_EQ(peaks_after(true), peaks_after(false));
 }
 
+TEST_P(Live, AFlushMayBeTheLastThingBeforeTheEnd) {
+  Chain chain("cudaframer ! cudafft ! cudapeak ! peakenc", caps_of(kMono));
+  chain.push_all(ramp(0, 5000));
+  chain.send(gst_event_new_flush_start());
+  chain.send(gst_event_new_flush_stop(TRUE));
+  chain.take();
+  EXPECT_EQ(chain.finish_text(), "frame,time,channel,rank,frequency,level,phase\n");
+}
+
 TEST_P(Live, ReversePlaybackIsRefused) {
   Chain chain(kBlocks, caps_of(kMono));
   GstSegment backwards{};
