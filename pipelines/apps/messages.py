@@ -5,7 +5,7 @@ import gi
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
-Gst.init(None)
+Gst.init([])
 pipeline = Gst.parse_launch("audiotestsrc freq=1000 num-buffers=10 ! cudaframer ! cudafft ! cudapeak ! fakesink")
 pipeline.set_state(Gst.State.PLAYING)
 wanted = Gst.MessageType.ELEMENT | Gst.MessageType.EOS | Gst.MessageType.ERROR

@@ -9,7 +9,7 @@ from cudaspectral import Tensor
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
 
-Gst.init(None)
+Gst.init([])
 name = sys.argv[1] if len(sys.argv) > 1 else "torch"
 arrays = importlib.import_module(name)
 backend = {"numpy": "cpu", "cupy": "cuda"}.get(name, "auto")
