@@ -20,10 +20,10 @@ open_input() {
     live) input=("auto${kind}src") ;;
     *)
       read_files+=("$name")
-      input=(filesrc "$(quoted location "$name")")
-      # For the queue and async-handling, see "Troubleshooting" in docs/faults.md.
-      if [[ ${name,,} == *.wav ]]; then input+=(! queue); fi
-      input+=(! decodebin async-handling=true)
+      # For pushfilesrc and async-handling, see "Troubleshooting" in docs/faults.md.
+      local reader=filesrc
+      if [[ ${name,,} == *.wav ]]; then reader=pushfilesrc; fi
+      input=("$reader" "$(quoted location "$name")" ! decodebin async-handling=true)
       ;;
   esac
 }

@@ -195,9 +195,10 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   void explain_empty_output() const {
     if (progress_ == Progress::nothing) {
-      post_warning(element(),
-                   "the input ended without a sample. If it is a WAV file that has some, put a queue after filesrc: "
-                   "wavparse can otherwise read nothing from data of an odd length");
+      post_warning(
+          element(),
+          "the input ended without a sample. If it is a WAV file that has some, use pushfilesrc: behind filesrc, "
+          "wavparse can read nothing from data of an odd length");
     } else if (progress_ == Progress::samples) {
       post_warning(element(), "the input ended before its first frame: use smaller frames, or tail=pad");
     }
