@@ -1,7 +1,9 @@
 executable('library_alone', 'library_alone.cpp', dependencies: spectral_dep)
 executable('push_and_pull', 'push_and_pull.cpp',
   dependencies: [plugin_dep, dependency('gstreamer-app-1.0', include_type: 'system')])
-if have_cuda and cpp.has_header_symbol('cuda.h', 'cuCtxCreate_v4', dependencies: cuda_headers)
+# nvcc refuses a host compiler that is newer than itself, which matters to nothing but this example.
+if (have_cuda and cpp.has_header_symbol('cuda.h', 'cuCtxCreate_v4', dependencies: cuda_headers)
+    and run_command(nvcc, '-M', '-x', 'cu', '/dev/null', check: false).returncode() == 0)
   gst_flags = run_command('pkg-config', '--cflags-only-I', 'gstreamer-1.0', check: true).stdout().split()
   # As system headers, of which nvcc would otherwise warn at length.
   gst_flags = ' '.join(gst_flags).replace('-I/', '-isystem /').split()
