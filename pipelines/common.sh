@@ -12,6 +12,7 @@ fail() {
 }
 
 # Sets `input` to the start of a pipeline. Usage: open_input audio|video INPUT TEST_SOURCE...
+# shellcheck disable=SC2034
 open_input() {
   local kind=$1 name=$2
   shift 2
