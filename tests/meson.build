@@ -17,10 +17,11 @@ support_dep = declare_dependency(
   include_directories: test_include,
   dependencies: [gtest_dep, fftw_dep, spectral_dep])
 
+subdir('lib')
+subdir('elements')
+
 suites = {}
-suites += {'lib': executable('lib-tests',
-  'lib/fft_test.cpp', 'lib/frames_test.cpp', 'lib/peaks_test.cpp', 'lib/run_plan.cpp', 'lib/simd_test.cpp',
-  'lib/tiles_test.cpp',
+suites += {'lib': executable('lib-tests', lib_tests,
   cpp_args: simd_args,
   dependencies: [support_dep, gmock_dep, hwy_dep],
   override_options: quick_to_build)}
@@ -43,11 +44,7 @@ elements_dep = declare_dependency(
     override_options: quick_to_build),
   include_directories: plugin_include,
   dependencies: [support_dep, gst_test_deps])
-suites += {'elements': executable('element-tests',
-  'elements/answers_test.cpp', 'elements/cuda_memory_test.cpp', 'elements/framer_test.cpp', 'elements/fusion_test.cpp',
-  'elements/live_test.cpp', 'elements/loop_test.cpp', 'elements/model_test.cpp', 'elements/pace_test.cpp',
-  'elements/peak_test.cpp', 'elements/settings_test.cpp', 'elements/stored_test.cpp', 'elements/stress_test.cpp',
-  'elements/tiler_test.cpp',
+suites += {'elements': executable('element-tests', element_tests,
   dependencies: [elements_dep, gmock_dep],
   override_options: quick_to_build)}
 

@@ -1,0 +1,15 @@
+element_tests = files(
+  'answers_test.cpp',
+  'cuda_memory_test.cpp',
+  'framer_test.cpp',
+  'fusion_test.cpp',
+  'live_test.cpp',
+  'loop_test.cpp',
+  'model_test.cpp',
+  'pace_test.cpp',
+  'peak_test.cpp',
+  'settings_test.cpp',
+  'stored_test.cpp',
+  'stress_test.cpp',
+  'tiler_test.cpp',
+)
