@@ -35,31 +35,46 @@ class FilterElement final : public Computing<FilterSettings, StepElement> {
   }
 
  private:
+  struct TapsFile {
+    std::string location;
+    int rate = 0;
+    std::shared_ptr<const TapTable> table;
+  };
+
+  // A file is read once, so that other settings may change after it is gone.
+  TapsFile file_for(const Settings& chosen, const Layout& input) const {
+    require(chosen.tap_list.empty() || chosen.location.empty(), "taps and taps-location are both set: keep one");
+    if (chosen.location.empty()) return {};
+    if (chosen.location == file_.location && input.rate == file_.rate) return file_;
+    return {chosen.location, input.rate, std::make_shared<TapTable>(read_taps(chosen.location, input.rate))};
+  }
+
+  static Filter filter_for(const Settings& chosen, const TapsFile& file, const Layout& input) {
+    if (file.table) return with_taps(chosen, *file.table, input.rows_per_frame());
+    Filter filter = chosen;
+    if (!chosen.tap_list.empty()) filter.taps.emplace_back(chosen.tap_list.begin(), chosen.tap_list.end());
+    return filter;
+  }
+
   void configure(const GstCaps* input) override {
-    require(settings().tap_list.empty() || settings().location.empty(),
-            "taps and taps-location are both set: keep one");
-    // A file is read once, so that other settings may change after it is gone.
-    const std::pair file{settings().location, to_layout(input).rate};
-    if (file.first.empty()) taps_.clear();
-    if (!settings().tap_list.empty()) taps_.emplace_back(settings().tap_list.begin(), settings().tap_list.end());
-    if (!file.first.empty() && file != file_) taps_ = read_taps(file.first, file.second);
-    file_ = file;
+    const Layout layout = to_layout(input);
+    TapsFile file = file_for(settings(), layout);
+    Filter filter = filter_for(settings(), file, layout);
+    layout_of({Rows{layout}, {filter}});
+    file_ = std::move(file);
+    filter_ = std::move(filter);
     StepElement::configure(input);
   }
 
-  Step step() const override {
-    Filter filter = settings();
-    filter.taps = taps_;
-    return filter;
-  }
+  Step step() const override { return filter_; }
 
   void stop() override {
     StepElement::stop();
     file_ = {};
   }
 
-  std::vector<std::vector<float>> taps_;
-  std::pair<std::string, int> file_;  // That they were read from, and for which rate.
+  TapsFile file_;
+  Filter filter_;
 };
 
 }  // namespace

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
+
+#include "filter/tap_table.h"
 
 namespace spectral::gst {
 
-// The columns of a .npy file of float32 or float64, whose shape is (taps,) or (taps, channels). Throws SettingsError.
-std::vector<std::vector<float>> npy_taps(std::string_view file);
+// A .npy file of real or complex floats. Axes of length 1 are dropped, so that every vector is one column, and at most
+// two may be left. A first length of -1 takes all that the file holds. Throws SettingsError.
+TapTable npy_taps(std::string_view file);
 
 }  // namespace spectral::gst

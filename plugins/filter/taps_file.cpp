@@ -1,51 +1,48 @@
 #include "filter/taps_file.h"
 
 #include <glib.h>
-#include <sndfile.h>
-
-#include <memory>
 
 #include "filter/npy_taps.h"
+#include "filter/sound_taps.h"
 #include "spectral/require.h"
 
 namespace spectral::gst {
 namespace {
 
-using Taps = std::vector<std::vector<float>>;
-
-Taps sound_taps(const std::string& path, int rate) {
-  SF_INFO info{};
-  const std::unique_ptr<SNDFILE, decltype(&sf_close)> file(sf_open(path.c_str(), SFM_READ, &info), sf_close);
-  require(file != nullptr, "it is neither a WAV nor a .npy file (", sf_strerror(nullptr), ")");
-  require(info.samplerate == rate, "its rate is ", info.samplerate, " Hz and the input's is ", rate,
-          " Hz: resample one of them");
-  require(info.frames <= 1 << 24, "it has ", info.frames, " taps, and the limit is 16777216");
-  Taps taps(info.channels);
-  for (std::vector<float> sample(info.channels); sf_readf_float(file.get(), sample.data(), 1) == 1;) {
-    for (int channel = 0; channel < info.channels; ++channel) taps[channel].push_back(sample[channel]);
-  }
-  return taps;
-}
-
-Taps any_taps(const std::string& path, int rate) {
+TapTable any_taps(const std::string& path, int rate) {
   g_autoptr(GError) error = nullptr;
   g_autoptr(GMappedFile) file = g_mapped_file_new(path.c_str(), FALSE, &error);
   if (file == nullptr) throw SettingsError(error->message);
   const std::string_view bytes(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
   require(!bytes.empty(), "it is empty");
-  Taps taps = bytes.starts_with("\x93NUMPY") ? npy_taps(bytes) : sound_taps(path, rate);
-  require(!taps.empty() && !taps[0].empty(), "it is empty of taps");
-  return taps;
+  require(!bytes.starts_with("PK\3\4"), "it is an archive, such as a .npz file: save the taps alone with numpy.save");
+  return bytes.starts_with("\x93NUMPY") ? npy_taps(bytes) : sound_taps(path, bytes, rate);
 }
 
 }  // namespace
 
-Taps read_taps(const std::string& path, int rate) {
+TapTable read_taps(const std::string& path, int rate) {
   try {
     return any_taps(path, rate);
   } catch (const SettingsError& error) {
     throw SettingsError(text("taps-location=", path, " cannot be used: ", error.what()));
   }
+}
+
+Filter with_taps(Filter filter, const TapTable& table, std::size_t channels) {
+  if (table.values.empty()) return filter;
+  const std::size_t rows = table.values.size() / table.columns;
+  // An array is (channels, taps) only where it cannot be (taps, channels), and its taps outnumber its channels.
+  const bool is_transposed = table.may_be_transposed && table.columns != channels && rows < table.columns;
+  const std::size_t sets = is_transposed ? rows : table.columns;
+  filter.taps.resize(sets);
+  filter.imaginary_taps.resize(table.is_complex ? sets : 0);
+  for (std::size_t at = 0; at < table.values.size(); ++at) {
+    const std::size_t set = is_transposed ? at / table.columns : at % table.columns;
+    filter.taps[set].push_back(table.values[at].real());
+    if (table.is_complex) filter.imaginary_taps[set].push_back(table.values[at].imag());
+  }
+  return filter;
 }
 
 }  // namespace spectral::gst

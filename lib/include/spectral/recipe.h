@@ -115,6 +115,8 @@ struct Filter {
   bool invert = false;
   double sigma = 0.01;
   std::vector<std::vector<float>> taps;  // One set for all channels, or one for each.
+  // Empty, or for IQ the imaginary parts of `taps`, in the same shape.
+  std::vector<std::vector<float>> imaginary_taps{};
 };
 
 // Complex bins back to the frames that they came from. Bins that were cut off count as zeros.

@@ -19,10 +19,19 @@ int total_taps(const Filter& filter, const Layout& input) {
   require(filter.taps.size() == 1 || std::ssize(filter.taps) == input.rows_per_frame(), "the taps have ",
           filter.taps.size(), " channels and the input has ", input.rows_per_frame(),
           ": use taps of one channel, or of as many as the input");
+  if (!filter.imaginary_taps.empty()) {
+    require(input.iq,
+            "the taps are complex and the input is real: save their real part, or set iq=true on cudaframer if the "
+            "input is IQ");
+    require(std::ranges::equal(filter.taps, filter.imaginary_taps, {}, std::ranges::size, std::ranges::size),
+            "imaginary_taps has another shape than taps");
+  }
   std::int64_t longest = 0;
-  for (const std::vector<float>& taps : filter.taps) {
-    require(std::ranges::all_of(taps, [](float tap) { return std::isfinite(tap); }), "a tap is not finite");
-    longest = std::max(longest, std::ssize(taps));
+  for (const auto* parts : {&filter.taps, &filter.imaginary_taps}) {
+    for (const std::vector<float>& taps : *parts) {
+      require(std::ranges::all_of(taps, [](float tap) { return std::isfinite(tap); }), "a tap is not finite");
+      longest = std::max(longest, std::ssize(taps));
+    }
   }
   const std::int64_t taps = longest + std::max(0, input.taps - 1);
   const std::int64_t least = input.x.size + taps - 1;
@@ -34,11 +43,14 @@ int total_taps(const Filter& filter, const Layout& input) {
   return static_cast<int>(taps);
 }
 
-// The spectrum of `taps`, in the bins that `input` keeps.
-void append_response(std::vector<float>& table, const std::vector<float>& taps, const Layout& input) {
+// The spectrum of one set of taps, in the bins that `input` keeps.
+void append_response(std::vector<float>& table, const Filter& filter, std::size_t set, const Layout& input) {
   const int parts = input.iq ? 2 : 1;
   std::vector<float> row(std::size_t{1} * parts * input.x.fft_size);
-  for (std::size_t at = 0; at < taps.size(); ++at) row[at * parts] = taps[at];
+  for (std::size_t at = 0; at < filter.taps[set].size(); ++at) {
+    row[at * parts] = filter.taps[set][at];
+    if (!filter.imaginary_taps.empty()) row[at * parts + 1] = filter.imaginary_taps[set][at];
+  }
   Plan plan({Rows{{.x = input.x, .window = input.window, .grids = {{.components = {0}}}, .iq = input.iq}}, {Fft{}}});
   std::vector<float> spectrum(plan.layout().row_bytes() / 4);
   plan.run(RowsView{row.data(), 1}, spectrum.data());
@@ -52,7 +64,8 @@ Layout step_layout(const Filter& filter, const Layout& input) {
   check_band(filter.min_frequency, filter.max_frequency);
   require(filter.sigma >= 0 && filter.sigma < 1e9, "sigma=", filter.sigma,
           " is out of range: use 0 or more, with full scale 1");
-  require(filter.mode == FilterMode::fir || filter.taps.empty(), "taps have no effect in this mode: set mode=fir");
+  require(filter.mode == FilterMode::fir || (filter.taps.empty() && filter.imaginary_taps.empty()),
+          "taps have no effect in this mode: set mode=fir");
   Layout layout = input;
   if (filter.mode == FilterMode::fir) layout.taps = total_taps(filter, input);
   return layout;
@@ -75,7 +88,7 @@ FilterStage filter_stage(const Filter& filter, const Layout& input) {
                      .invert = filter.invert,
                      .noise = static_cast<float>(noise * std::pow(bins.values.gain, 2)),
                      .self_conjugate_noise = static_cast<float>(noise * std::pow(bins.values.self_conjugate_gain, 2))}};
-  for (const std::vector<float>& taps : filter.taps) append_response(stage.table, taps, input);
+  for (std::size_t set = 0; set < filter.taps.size(); ++set) append_response(stage.table, filter, set, input);
   return stage;
 }
 
