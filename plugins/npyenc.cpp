@@ -4,34 +4,51 @@
 #include "common/layout_caps.h"
 #include "common/registration.h"
 #include "elements.h"
+#include "npy/sinks.h"
+#include "npy/spool.h"
 
 namespace spectral::gst {
 namespace {
 
 constexpr const char* kNpyCaps = "application/x-npy";
 
-// The header's dictionary, in which `count` comes first in the shape.
-std::string describe(const Layout& layout, std::int64_t count) {
-  std::string shape = text(count);
-  for (const int extent : frame_shape(layout)) shape += text(", ", extent);
-  return text("{'descr': '", layout.is_complex() ? "<c8" : "<f4", "', 'fortran_order': False, 'shape': (", shape,
-              "), }");
-}
+// Format version 1.0. Every header has the same length, so that a later one can replace the first.
+class NpyHeader {
+ public:
+  static constexpr int kBytes = 128;
+  static constexpr int kDictionaryStart = 10;
 
-// Format version 1.0. Every header has the same length, so that the last can replace the first.
-Buffer npy_header(const Layout& layout, std::int64_t count) {
-  constexpr int kLength = 128;
-  std::string header("\x93NUMPY\x01\x00\x00\x00", 10);
-  header[8] = static_cast<char>(kLength - header.size());
-  header += describe(layout, count);
-  header.resize(kLength - 1, ' ');
-  header += '\n';
-  return Buffer(gst_buffer_new_memdup(header.data(), header.size()));
-}
+  explicit NpyHeader(const Layout& layout)
+      : before_count_(
+            text("{'descr': '", layout.is_complex() ? "<c8" : "<f4", "', 'fortran_order': False, 'shape': (")) {
+    for (const int extent : frame_shape(layout)) after_count_ += text(", ", extent);
+    after_count_ += "), }";
+  }
 
-struct NoSettings {};
+  std::string dictionary(std::int64_t count) const { return before_count_ + std::to_string(count) + after_count_; }
 
-class NpyEncoder final : public With<NoSettings> {
+  // From byte `start` on.
+  Buffer bytes(std::int64_t count, int start = 0) const {
+    std::string header("\x93NUMPY\x01\x00\x00\x00", kDictionaryStart);
+    header[8] = kBytes - kDictionaryStart;
+    header += dictionary(count);
+    header.resize(kBytes - 1, ' ');
+    header += '\n';
+    return Buffer(gst_buffer_new_memdup(&header[start], kBytes - start));
+  }
+
+  bool operator==(const NpyHeader&) const = default;
+
+ private:
+  std::string before_count_;
+  std::string after_count_;
+};
+
+struct NpySettings {
+  bool streamable = true;
+};
+
+class NpyEncoder final : public With<NpySettings> {
  public:
   static Description description() {
     return {"npyenc",
@@ -42,69 +59,125 @@ class NpyEncoder final : public With<NoSettings> {
             kNpyCaps};
   }
 
-  static void list(Properties<Settings>& /*properties*/) {}
+  static void list(Properties<Settings>& properties) {
+    properties.add("streamable",
+                   "Where the sink cannot seek, write at once, with a count of -1; if false, keep the data on disk and "
+                   "write a valid file at the end",
+                   &Settings::streamable);
+  }
 
  private:
-  // Until the end the count is -1, for which numpy.load takes all that the file holds.
-  static constexpr std::int64_t kUnknown = -1;
+  enum class Stage {
+    unstarted,
+    counting,   // The header is rewritten after each buffer.
+    streaming,  // It says -1.
+    spooling,   // It is yet to be written.
+    ended,      // It has left with its final count, so nothing can be added.
+    failed,     // Frames were lost, so no later one is written.
+  };
 
   void configure(const GstCaps* input) override {
     const Layout layout = to_layout(input);
-    if (started_ && describe(layout, 0) != describe(*layout_, 0)) {
+    const NpyHeader header(layout);
+    if (stage_ != Stage::unstarted && header != header_) {
       finish();
-      throw StreamError(text("the input changed from ", describe(*layout_, frames_), " to ", describe(layout, 0),
+      throw StreamError(text("the input changed from ", header_->dictionary(frames_), " to ", header.dictionary(0),
                              ", and a .npy file has one shape: keep the format fixed with a caps filter"));
     }
     layout_ = layout;
+    header_ = header;
     set_output_caps(Caps(gst_caps_new_empty_simple(kNpyCaps)));
   }
 
-  void write_header(std::int64_t count) {
-    GstSegment bytes{};
-    gst_segment_init(&bytes, GST_FORMAT_BYTES);
-    gst_pad_push_event(source_pad(), gst_event_new_segment(&bytes));
-    push(npy_header(*layout_, count));
-    started_ = true;
+  // Each way pushes a buffer, for the sink to preroll on.
+  void start() {
+    seek_sink(source_pad(), 0);
+    if (can_overwrite(source_pad())) {
+      stage_ = Stage::counting;
+      push(header_->bytes(0));
+      count_in(0);
+    } else if (settings().streamable) {
+      stage_ = Stage::streaming;
+      push(header_->bytes(-1));
+    } else {
+      spool_.emplace();
+      stage_ = Stage::spooling;
+      push(Buffer(gst_buffer_new()));
+    }
+  }
+
+  // Adds frames that have been pushed to the header's count. Each seek makes a filesink write what it holds, so frames
+  // are in the file before they are counted. No seek goes to byte 0, where that sink would not empty its file at a
+  // flush.
+  void count_in(std::int64_t frames) {
+    stage_ = Stage::failed;
+    if (!flowing()) return;
+    if (!seek_sink(source_pad(), NpyHeader::kDictionaryStart))
+      throw std::runtime_error(text("the sink cannot write, so the .npy file ends after ", frames_, " frames"));
+    push(header_->bytes(frames_ += frames, NpyHeader::kDictionaryStart));
+    seek_sink(source_pad(), NpyHeader::kBytes + frames_ * layout_->frame_bytes());
+    stage_ = Stage::counting;
+  }
+
+  // If the disk is full, what it holds still leaves as a valid file.
+  void spool(GstBuffer* buffer) {
+    try {
+      spool_->append(Mapping(buffer).bytes());
+    } catch (const std::exception&) {
+      finish();
+      stage_ = Stage::failed;
+      throw;
+    }
   }
 
   void process(Buffer buffer) override {
-    frames_ += FrameTimes(*layout_, buffer.get(), {}).count();
-    if (!started_) write_header(kUnknown);
+    const std::int64_t frames = FrameTimes(*layout_, buffer.get(), {}).count();
+    require_stream(stage_ != Stage::ended, "a buffer came after the end of the .npy file");
+    if (stage_ == Stage::unstarted) start();
+    if (stage_ == Stage::spooling) spool(buffer.get());
+    // If need be an empty one, so that a sink which pauses or stops still holds up the stream.
     Buffer output(gst_buffer_new());
-    gst_buffer_copy_into(output.get(), buffer.get(), GST_BUFFER_COPY_MEMORY, 0, -1);
+    if (stage_ == Stage::counting || stage_ == Stage::streaming)
+      gst_buffer_copy_into(output.get(), buffer.get(), GST_BUFFER_COPY_MEMORY, 0, -1);
     push(std::move(output));
+    if (stage_ == Stage::counting) return count_in(frames);
+    frames_ += frames;
   }
 
   void finish() {
-    gboolean seekable = TRUE;
-    const Query query(gst_query_new_seeking(GST_FORMAT_BYTES));
-    if (started_) {
-      seekable = FALSE;
-      if (gst_pad_peer_query(source_pad(), query.get()) != FALSE)
-        gst_query_parse_seeking(query.get(), nullptr, &seekable, nullptr, nullptr);
+    if (stage_ == Stage::streaming) {
+      post_warning(element(), text("the sink cannot seek, so the .npy header gives -1 frames in place of ", frames_,
+                                   ", which NumPy 2.3 refuses: set streamable=false"));
     }
-    if (seekable != FALSE) return write_header(frames_);
-    post_warning(element(), text("the sink cannot seek, so the .npy header gives -1 frames in place of ", frames_));
+    if (stage_ == Stage::unstarted && can_overwrite(source_pad())) start();
+    if (stage_ == Stage::unstarted) seek_sink(source_pad(), 0);
+    if (stage_ != Stage::unstarted && stage_ != Stage::spooling) return;
+    stage_ = Stage::ended;
+    push(header_->bytes(frames_));
+    for (Buffer piece; spool_ && flowing() && (piece = spool_->take());) push(std::move(piece));
+    spool_.reset();
   }
 
   bool forward(Event event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
-    // The header is what the sink prerolls on.
-    if (type == GST_EVENT_GAP && layout_ && !started_) write_header(kUnknown);
+    if (type == GST_EVENT_GAP && layout_ && stage_ == Stage::unstarted) start();
     if (type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP) return true;
     if (type == GST_EVENT_EOS && layout_) finish();
     return Element::forward(std::move(event));
   }
 
   void rewind() override {
-    started_ = false;
+    stage_ = Stage::unstarted;
+    spool_.reset();
     frames_ = 0;
   }
 
   void stop() override { layout_.reset(); }
 
   std::optional<Layout> layout_;
-  bool started_ = false;
+  std::optional<NpyHeader> header_;
+  Stage stage_ = Stage::unstarted;
+  std::optional<Spool> spool_;
   std::int64_t frames_ = 0;
 };
 
