@@ -35,6 +35,7 @@ void append_number(std::string& out, Column::Kind kind, double value) {
 
 struct PeakEncoderSettings {
   TextFormat format = TextFormat::csv;
+  bool empty_rows = false;
 };
 
 class PeakEncoder final : public With<PeakEncoderSettings> {
@@ -47,6 +48,8 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
 
   static void list(Properties<Settings>& properties) {
     properties.add("format", "The text's format", &Settings::format);
+    properties.add("empty-rows", "Give a channel or tile without a peak one line, with nan or null for its values",
+                   &Settings::empty_rows);
   }
 
  private:
@@ -87,7 +90,8 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
       const FrameLabel label{frames_++, stream_seconds(segment(), times_.time(frame))};
       each_peak(
           *layout_, reinterpret_cast<const float*>(bytes.get() + frame * layout_->frame_bytes()),
-          [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(out, values); });
+          [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(out, values); },
+          settings().empty_rows);
     }
     Buffer output(out.empty() ? gst_buffer_new() : gst_buffer_new_memdup(out.data(), out.size()));
     times_.stamp(output.get(), 0, times_.count());

@@ -25,8 +25,10 @@ struct FrameLabel {
 };
 
 // Calls `visit` with the values of the columns, for each peak in the rows of one frame. `label_of` takes a row's index.
+// With `empty_rows`, a row without a peak is visited once, with rank 0 and NaN for the peak's values.
 template <class LabelOf, class Visit>
-void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of, const Visit& visit) {
+void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of, const Visit& visit,
+               bool empty_rows = false) {
   const std::size_t count = peak_columns(layout).size();
   const double offset = layout.domain == Domain::spectrum ? layout.center_frequency : 0;
   std::size_t row = 0;
@@ -36,7 +38,8 @@ void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of
         const float* slot = slots + 4 * row * layout.max_peaks;
         const FrameLabel label = label_of(row++);
         const auto frame = static_cast<double>(label.number);
-        for (int rank = 0; rank < layout.max_peaks && !std::isnan(slot[2]); ++rank, slot += 4) {
+        for (int rank = 0; rank < layout.max_peaks; ++rank, slot += 4) {
+          if (std::isnan(slot[2]) && (rank > 0 || !empty_rows)) break;
           if (layout.dimensions == 1) {
             const double values[10] = {frame,   label.seconds, 1.0 * component, 1.0 * rank, offset + slot[0],
                                        slot[2], slot[3]};
