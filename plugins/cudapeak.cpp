@@ -48,7 +48,7 @@ class PeakElement final : public Computing<PeakSettings, StepElement> {
       reset();
     }
     if (settings().post_messages) {
-      if (!messages_) messages_.emplace(element(), segment(), output_layout(), settings().interval);
+      if (!messages_) messages_.emplace(element(), budget_, segment(), output_layout(), settings().interval);
       const std::shared_ptr<const std::byte> bytes = host_bytes(output.get());
       for (std::int64_t frame = 0; frame < count; ++frame) {
         messages_->add(reinterpret_cast<const float*>(bytes.get() + frame * output_layout().frame_bytes()), times,
@@ -70,6 +70,7 @@ class PeakElement final : public Computing<PeakSettings, StepElement> {
     frames_ = 0;
   }
 
+  MessageBudget budget_;
   std::optional<PeakMessages> messages_;
   std::int64_t frames_ = 0;
 };

@@ -32,8 +32,10 @@ G_GNUC_END_IGNORE_DEPRECATIONS
 
 }  // namespace
 
-PeakMessages::PeakMessages(GstElement* element, const GstSegment& segment, Layout layout, GstClockTime interval)
+PeakMessages::PeakMessages(GstElement* element, MessageBudget& budget, const GstSegment& segment, Layout layout,
+                           GstClockTime interval)
     : element_(element),
+      budget_(budget),
       segment_(segment),
       layout_(std::move(layout)),
       interval_(interval),
@@ -73,14 +75,16 @@ void PeakMessages::finish() {
 
 void PeakMessages::post(GstClockTimeDiff end) {
   open_ = false;
+  guint count = 0;
+  for (std::size_t at = 2; at < best_.size(); at += 4) count += std::isnan(best_[at]) ? 0 : 1;
+  const std::span<const Column> columns = peak_columns(layout_);
+  const std::size_t bytes = MessageBudget::bytes_for(columns.size(), count);
+  if (!budget_.admits(element_, bytes)) return;
   const GstClockTime start = std::max<GstClockTimeDiff>(start_, 0);
   GstStructure* fields = gst_structure_new(
       "spectral-peaks", "timestamp", G_TYPE_UINT64, start, "stream-time", G_TYPE_UINT64, stream_time(segment_, start),
       "running-time", G_TYPE_UINT64, running_time(segment_, start), "duration", G_TYPE_UINT64,
       std::max<GstClockTime>(std::max<GstClockTimeDiff>(end, 0), start) - start, nullptr);
-  guint count = 0;
-  for (std::size_t at = 2; at < best_.size(); at += 4) count += std::isnan(best_[at]) ? 0 : 1;
-  const std::span<const Column> columns = peak_columns(layout_);
   std::vector<GValueArray*> arrays;
   for (const Column& column : columns) arrays.push_back(add_array(fields, column.name, count));
   each_peak(
@@ -88,7 +92,7 @@ void PeakMessages::post(GstClockTimeDiff end) {
       [&](std::span<const double> values) {
         for (std::size_t at = 0; at < values.size(); ++at) append(arrays[at], columns[at].kind, values[at]);
       });
-  gst_element_post_message(element_, gst_message_new_element(GST_OBJECT(element_), fields));
+  budget_.post(element_, fields, bytes);
 }
 
 }  // namespace spectral::gst

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/frame_times.h"
+#include "common/message_budget.h"
 #include "peaks/peak_table.h"
 
 namespace spectral::gst {
@@ -11,7 +12,8 @@ namespace spectral::gst {
 // with the first frame's signal or picture; one in which no frame lies has no message.
 class PeakMessages {
  public:
-  PeakMessages(GstElement* element, const GstSegment& segment, Layout layout, GstClockTime interval);
+  PeakMessages(GstElement* element, MessageBudget& budget, const GstSegment& segment, Layout layout,
+               GstClockTime interval);
 
   GstClockTime interval() const { return interval_; }
 
@@ -24,6 +26,7 @@ class PeakMessages {
   void post(GstClockTimeDiff end);
 
   GstElement* element_;
+  MessageBudget& budget_;
   const GstSegment& segment_;
   Layout layout_;
   GstClockTime interval_;
