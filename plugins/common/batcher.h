@@ -19,10 +19,15 @@ class Batcher {
 
   // Waits while the queue is full. Returns how earlier buffers fared, and drops this one if that ends the stream.
   GstFlowReturn add(Buffer buffer);
-  // Waits until all buffers are through, and returns how they fared.
+  // Has the worker do `task` after the buffers so far, however they fare. Only an earlier task makes this wait.
+  void add(std::function<void()> task);
+  // Waits until all buffers and tasks are through, and returns how the buffers fared.
   GstFlowReturn drain();
   // Forgets that, after a drain.
   void restart();
+
+  // Whether the calling thread is the worker of any batcher.
+  static bool is_worker();
 
  private:
   void serve(const std::stop_token& stop);
@@ -33,6 +38,7 @@ class Batcher {
   std::condition_variable_any filled_;
   std::condition_variable emptied_;
   std::vector<Buffer> queue_;
+  std::function<void()> task_;  // Follows all of the queue.
   std::size_t bytes_ = 0;
   bool is_busy_ = false;
   GstFlowReturn flow_ = GST_FLOW_OK;

@@ -136,12 +136,16 @@ void Element::break_stream() {
   discont_ = true;
 }
 
+bool Element::start_worker() {
+  return batcher_ || guarded([&] { batcher_.emplace([this](auto& buffers) { return take(buffers); }); });
+}
+
 GstFlowReturn Element::chain(Buffer buffer) {
-  if (batching_ && !batcher_ && !guarded([&] { batcher_.emplace([this](auto& buffers) { return take(buffers); }); }))
-    return GST_FLOW_ERROR;
+  const bool batches = batching_;
+  if (batches && !start_worker()) return GST_FLOW_ERROR;
   if (!batcher_) return take({&buffer, 1});
   // Waking the worker for a large buffer would gain nothing.
-  if (gst_buffer_get_size(buffer.get()) < (1 << 20)) return batcher_->add(std::move(buffer));
+  if (batches && gst_buffer_get_size(buffer.get()) < (1 << 20)) return batcher_->add(std::move(buffer));
   const GstFlowReturn before = batcher_->drain();
   return before == GST_FLOW_OK || before == GST_FLOW_NOT_LINKED ? take({&buffer, 1}) : before;
 }
@@ -177,7 +181,21 @@ bool Element::forward(Event event) {
 
 bool Element::sink_event(Event event) {
   if (!GST_EVENT_IS_SERIALIZED(event.get())) return Element::forward(std::move(event));
+  // A source tells the application that its segment is done before it sends this event, and the seek that answers
+  // holds the pipeline's state lock until the source's thread is free. That thread must not wait here for a sink, as
+  // the sink may be waiting to play. Its next event or buffer waits instead.
+  const bool frees_source = GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT_DONE &&
+                            (segment_.flags & GST_SEGMENT_FLAG_SEGMENT) != 0 && !Batcher::is_worker();
+  if (frees_source && start_worker()) {
+    batcher_->add(
+        [this, held = std::shared_ptr<GstEvent>(std::move(event))] { take(Event(gst_event_ref(held.get()))); });
+    return true;
+  }
   if (batcher_) await_worker(event.get());
+  return take(std::move(event));
+}
+
+bool Element::take(Event event) {
   flow_ = GST_FLOW_OK;
   bool handled = true;
   const bool succeeded = guarded([&] {

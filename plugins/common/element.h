@@ -96,8 +96,10 @@ class Element {
   void apply_settings();
   GstFlowReturn chain(Buffer buffer);
   GstFlowReturn take(std::span<Buffer> buffers);
+  bool start_worker();
   void await_worker(GstEvent* event);
   bool sink_event(Event event);
+  bool take(Event event);
   bool query(GstPad* pad, GstQuery* query);
 
   GstElement* element_ = nullptr;

@@ -177,6 +177,11 @@ GstElement* Pipeline::parse(const std::string& launch) {
 
 gst::Object<GstElement> Pipeline::element(const char* name) const { return child(get(), name); }
 
+void Pipeline::preroll() const {
+  set_state(GST_STATE_PAUSED);
+  ASSERT_EQ(gst_element_get_state(get(), nullptr, nullptr, 60 * GST_SECOND), GST_STATE_CHANGE_SUCCESS);
+}
+
 void Pipeline::play() {
   constexpr auto kEnds = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
   const int before = count(kEnds);

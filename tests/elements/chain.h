@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 #include <gst/check/gstharness.h>
+#include <unistd.h>
 
 #include <functional>
 #include <span>
@@ -90,6 +91,8 @@ class Pipeline : public Bus {
   GstElement* get() const { return pipeline_.get(); }
   gst::Object<GstElement> element(const char* name) const;
   void set_state(GstState state) const { gst_element_set_state(get(), state); }
+  // Pauses, and waits until the sinks have prerolled.
+  void preroll() const;
   // Plays to the end or to an error.
   void play();
   // Plays, and keeps every buffer that reaches the appsink `name`.
@@ -100,6 +103,15 @@ class Pipeline : public Bus {
   explicit Pipeline(GstElement* pipeline) : Bus(gst_element_get_bus(pipeline)), pipeline_(pipeline) {}
 
   gst::Object<GstElement> pipeline_;
+};
+
+// Ends the process if it lives for two minutes, for tests in which a fault would block the test's own thread.
+class Watchdog {
+ public:
+  Watchdog() { alarm(120); }
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() { alarm(0); }
 };
 
 // Polls, and fails the test if that takes a minute.

@@ -60,6 +60,54 @@ TEST_P(Pace, AnErrorBehindTheWorkerEndsTheStream) {
   EXPECT_THAT(pipeline.error(), HasSubstr("Failed after iterations"));
 }
 
+// Answers each SEGMENT_DONE with a seek that does not flush, as a player loops.
+void loop(Pipeline& pipeline, int rounds) {
+  for (int round = 0; round <= rounds; ++round) {
+    const int flags = GST_SEEK_FLAG_SEGMENT | (round == 0 ? GST_SEEK_FLAG_FLUSH : 0);
+    ASSERT_TRUE(gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
+                                 GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, GST_SECOND / 4));
+    if (round == 0) pipeline.set_state(GST_STATE_PLAYING);
+    const Message done(gst_bus_timed_pop_filtered(pipeline.Bus::get(), 60 * GST_SECOND, GST_MESSAGE_SEGMENT_DONE));
+    ASSERT_NE(done, nullptr);
+  }
+}
+
+TEST_P(Pace, LoopsBySegmentSeeksAndLosesNoFrame) {
+  const Watchdog watchdog;
+  // A round has 11025 samples, and so 22 frames.
+  for (const int rounds : {200, 3, 3, 3, 3, 3, 3, 3, 3, 3}) {
+    Pipeline pipeline(
+        "audiotestsrc samplesperbuffer=256 ! cudaframer n-threads=2 ! cudafft ! cudapeak ! appsink name=sink "
+        "sync=false");
+    pipeline.preroll();
+    loop(pipeline, rounds);
+    gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_NONE, GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET,
+                     GST_SECOND / 4);
+    std::size_t bytes = 0;
+    for (const Buffer& buffer : pipeline.collect()) bytes += gst_buffer_get_size(buffer.get());
+    EXPECT_EQ(bytes / 16, 22 * (rounds + 2));
+  }
+}
+
+// The sink of a paused pipeline holds the first result, which leaves only when the segment is done, or from the worker.
+TEST_P(Pace, TheSeekAfterASegmentReturnsWhileTheSinkWaitsToPlay) {
+  const Watchdog watchdog;
+  for (const char* framer : {"cudaframer n-threads=2", "cudaframer frame-size=32768"}) {
+    Pipeline pipeline(text("audiotestsrc samplesperbuffer=256 ! ", framer, " ! cudafft ! cudapeak ! fakesink"));
+    pipeline.preroll();
+    const auto seek = [&](int flags) {
+      return gst_element_seek(pipeline.get(), 1, GST_FORMAT_TIME, GstSeekFlags(flags | GST_SEEK_FLAG_SEGMENT),
+                              GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, GST_SECOND / 4);
+    };
+    ASSERT_TRUE(seek(GST_SEEK_FLAG_FLUSH));
+    wait_until([&] { return pipeline.count(GST_MESSAGE_SEGMENT_DONE) == 1; });
+    pipeline.preroll();
+    ASSERT_TRUE(seek(GST_SEEK_FLAG_NONE));
+    pipeline.set_state(GST_STATE_PLAYING);
+    wait_until([&] { return pipeline.count(GST_MESSAGE_SEGMENT_DONE) == 2; });
+  }
+}
+
 TEST(Auto, KeepsLightWorkOnTheCpu) {
   g_unsetenv("GST_SPECTRAL_BACKEND");
   Pipeline pipeline("audiotestsrc num-buffers=430 ! cudaframer ! cudafft ! cudapeak ! fakesink");
