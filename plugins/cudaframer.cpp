@@ -62,6 +62,13 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
   // What there has been since the start.
   enum class Progress { nothing, samples, frames };
 
+  std::optional<Format> check(const Format& input) override {
+    check_wish();
+    const Frames frames = AudioFormat(input.caps.get()).frames(settings(), settings().channel_list);
+    if (state_ && state_->cutter.frames() == frames) return std::nullopt;
+    return Format{to_caps(layout_of({frames, {}}), input.caps.get()), frames};
+  }
+
   void configure(const GstCaps* input) override {
     const AudioFormat format(input);
     const Frames frames = format.frames(settings(), settings().channel_list);

@@ -44,6 +44,17 @@ class OverlapAdd final : public Computing<OverlapAddSettings, FusingElement> {
     std::optional<CudaOutput> cuda_output;
   };
 
+  std::optional<Format> check(const Format& input) override {
+    check_wish();
+    const Layout layout = to_layout(input.caps.get());
+    const auto* signal = state_ && state_->origin ? std::get_if<SignalOrigin>(&state_->origin->part) : nullptr;
+    // New caps from upstream come before their framing does.
+    const bool is_proposal = input.caps.get() != input_caps();
+    if (is_proposal && layout.taps > 0 && (input.framing || signal != nullptr))
+      SignalOverlapAdd(input.framing ? *input.framing : signal->frames, layout, false);
+    return std::nullopt;
+  }
+
   void configure(const GstCaps* input) override {
     if (!state_) state_.emplace(State{});
     state_->layout = to_layout(input);

@@ -55,6 +55,16 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
   Step step() const override { return state_->chart.pool(); }
   Caps output_caps(const GstCaps* /*input*/) override { return Caps(gst_caps_ref(state_->caps.get())); }
 
+  std::optional<Format> check(const Format& input) override {
+    check_wish();
+    GstVideoInfo info{};
+    gst_video_info_from_caps(&info, choose_caps(input.caps.get()).get());
+    const Layout layout = to_layout(input.caps.get());
+    const Chart chart(layout, settings(), info.width, info.height);
+    if (layout.dimensions == 1) layout_of({Rows{layout}, {chart.pool()}});
+    return std::nullopt;
+  }
+
   void configure(const GstCaps* input) override {
     const Layout layout = to_layout(input);
     Caps caps = choose_caps(input);
@@ -66,7 +76,7 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
       const Chart chart(layout, settings(), info.width, info.height);
       state_.emplace(State{layout, settings(), std::move(caps), info, chart, chart.make_strips()});
     }
-    if (is_mosaic()) return set_output_caps(output_caps(input));
+    if (is_mosaic()) return set_output_caps(state_->caps);
     StepElement::configure(input);
   }
 

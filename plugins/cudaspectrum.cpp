@@ -75,26 +75,37 @@ class Spectrum final : public Computing<SpectrumSettings> {
         gst_util_uint64_scale(state_->interval, state_->format.signal().rate, GST_SECOND), 1, G_MAXINT64 / 2));
   }
 
-  void configure(const GstCaps* input) override {
+  Frames frames_of(const AudioFormat& format) const {
+    return {.signal = format.signal(),
+            .frame_size = 2 * static_cast<int>(settings().bands) - 2,
+            .overlap = 0,
+            .window = {WindowKind::optimal_hamming},
+            .center = false,
+            .mix = !settings().multi_channel};
+  }
+
+  Fft magnitude_fft(int size) const {
+    return {.output = Output::db, .min_db = settings().threshold + 20 * std::log10(size)};
+  }
+
+  std::optional<Format> check(const Format& input) override {
+    check_wish();
     require(settings().bands >= 2 && settings().bands <= (1 << 23) + 1, "bands=", settings().bands,
             " is out of range: use 2 to ", (1 << 23) + 1);
     require(settings().interval > 0, "interval=0 is too short: use 1 or more");
+    const Frames frames = frames_of(AudioFormat(input.caps.get()));
+    layout_of({frames, {magnitude_fft(frames.frame_size)}});
+    return input;
+  }
+
+  void configure(const GstCaps* input) override {
     const AudioFormat format(input);
-    const int size = 2 * static_cast<int>(settings().bands) - 2;
-    const Frames frames{.signal = format.signal(),
-                        .frame_size = size,
-                        .overlap = 0,
-                        .window = {WindowKind::optimal_hamming},
-                        .center = false,
-                        .mix = !settings().multi_channel};
+    const Frames frames = frames_of(format);
+    const int size = frames.frame_size;
     const auto channels = static_cast<int>(layout_of({frames, {}}).rows_per_frame());
     State state{format, std::make_shared<const Frames>(frames), settings().interval};
-    const double scale = 20 * std::log10(size);
     if (settings().magnitude)
-      state.fields.push_back({"magnitude",
-                              {.output = Output::db, .min_db = settings().threshold + scale},
-                              -scale,
-                              {channels, size / 2 + 1}});
+      state.fields.push_back({"magnitude", magnitude_fft(size), -20 * std::log10(size), {channels, size / 2 + 1}});
     if (settings().phase) state.fields.push_back({"phase", {.output = Output::phase}, 0, {channels, size / 2 + 1}});
     std::ranges::fill(state.history.grow(size * format.stride()), format.silence());
     state_.emplace(std::move(state));

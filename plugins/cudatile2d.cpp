@@ -48,22 +48,45 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
  private:
   struct State {
     VideoFormat format;
-    Caps caps;
+    Caps input;
+    Caps caps;  // The same, with the size that is tiled.
     int width;  // Of the picture that is tiled, which a crop meta may change.
     int height;
     PictureCopier copier;
   };
 
+  Tiles tiles_of(const VideoFormat& format, int width, int height) const {
+    Tiles tiles = settings();
+    tiles.picture = format.picture(width, height);
+    tiles.components = format.components(settings().component_list);
+    return tiles;
+  }
+
+  // Of the picture that is tiled. Under the present caps, it is the last crop's.
+  std::pair<int, int> size_for(const GstCaps* input, const VideoFormat& format) const {
+    if (state_ && state_->input.get() == input) return {state_->width, state_->height};
+    return {format.info().width, format.info().height};
+  }
+
+  std::optional<Format> check(const Format& input) override {
+    check_wish();
+    const VideoFormat format(input.caps.get());
+    const auto [width, height] = size_for(input.caps.get(), format);
+    const bool is_current = state_ && state_->input.get() == input.caps.get();
+    return Format{
+        to_caps(layout_of({tiles_of(format, width, height), {}}), is_current ? state_->caps.get() : input.caps.get())};
+  }
+
   void configure(const GstCaps* input) override {
     const VideoFormat format(input);
-    state_.emplace(State{format, Caps(gst_caps_copy(input)), 0, 0});
-    resize(format.info().width, format.info().height);
+    const auto [width, height] = size_for(input, format);
+    state_.emplace(State{format, Caps(gst_caps_ref(const_cast<GstCaps*>(input))), Caps(gst_caps_copy(input)), 0, 0});
+    resize(width, height);
   }
 
   void resize(int width, int height) {
-    Tiles tiles = settings();
-    tiles.picture = state_->format.picture(width, height);
-    tiles.components = state_->format.components(settings().component_list);
+    const Tiles tiles = tiles_of(state_->format, width, height);
+    layout_of({tiles, {}});
     gst_caps_set_simple(state_->caps.get(), "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, nullptr);
     set_source(tiles, state_->caps.get());
     state_->width = width;

@@ -33,11 +33,16 @@ class Overlay final : public With<OverlaySettings> {
   }
 
  private:
-  void configure(const GstCaps* input) override {
-    layout_ = to_layout(input);
-    require(layout_.dimensions == 2, "peakoverlay draws the peaks of tiles: for audio, use cudaspectrogram or peakenc");
+  std::optional<Format> check(const Format& input) override {
+    require(to_layout(input.caps.get()).dimensions == 2,
+            "peakoverlay draws the peaks of tiles: for audio, use cudaspectrogram or peakenc");
     require(settings().scale > 0 && settings().scale <= 1000, "scale=", settings().scale,
             " is out of range: use more than 0, up to 1000");
+    return std::nullopt;
+  }
+
+  void configure(const GstCaps* input) override {
+    layout_ = to_layout(input);
     const Caps caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, "BGRx", nullptr));
     for (const char* name : {"width", "height", "framerate"}) {
       if (const GValue* value = gst_structure_get_value(gst_caps_get_structure(input, 0), name))

@@ -5,14 +5,27 @@
 
 namespace spectral::gst {
 
+Wish ComputingBase::complete(const Wish& demand) const {
+  return demand.or_else(ask_peers(sink_pad())).or_else(ask_peers(source_pad())).or_else(environment_wish());
+}
+
+void ComputingBase::check_wish() const {
+  Wish demand = own_wish();
+  require(demand.device >= -1, "cuda-device-id=", demand.device,
+          " names no GPU: use 0 or more, or -1 to leave it open");
+  require(demand.threads >= 0 && demand.threads <= 1024, "n-threads=", demand.threads,
+          " is out of range: use 1 to 1024, or 0 for every core");
+  demand.context = demand_.context;
+  // At the start no GPU is opened yet, as the input may come in the context of another.
+  if (!is_running() || demand == demand_) return;
+  if (const Wish wish = complete(demand); wish.backend == Backend::cuda) open_gpu(wish);
+}
+
 void ComputingBase::resolve_wish() {
   Wish demand = own_wish();
   if (const std::unique_ptr<GstContext, UnrefMiniObject> given{gst_element_get_context(element(), kContextType)})
     gst_structure_get(gst_context_get_structure(given.get()), "context", G_TYPE_POINTER, &demand.context, nullptr);
-  require(demand.device >= -1, "cuda-device-id=", demand.device,
-          " names no GPU: use 0 or more, or -1 to leave it open");
-  require(demand.threads >= 0, "n-threads=", demand.threads, " is negative: use 1 or more, or 0 for every core");
-  const Wish wish = demand.or_else(ask_peers(sink_pad())).or_else(ask_peers(source_pad())).or_else(environment_wish());
+  const Wish wish = complete(demand);
   if (demand == demand_ && wish == wish_) return;
   // The elements before this one follow it, and ask again. Not at the start, when they have just asked: a source that
   // negotiates anew behind a tee waits for the other branches, which wait for this one to preroll.

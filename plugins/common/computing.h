@@ -10,9 +10,12 @@ namespace spectral::gst {
 
 class ComputingBase : public Element {
  protected:
-  // What the element's own properties say. Any thread may ask.
-  virtual Wish own_wish() = 0;
+  // What the element's own properties say: in the streaming thread, and for any other.
+  virtual Wish own_wish() const = 0;
+  virtual Wish published_wish() = 0;
 
+  // For check().
+  void check_wish() const;
   // Finds out where to compute, if the settings or the links may have changed that.
   void resolve_wish();
   const Wish& wish() const { return wish_; }
@@ -28,9 +31,11 @@ class ComputingBase : public Element {
   virtual void forget_runs() = 0;
 
   void negotiate() override;
-  void observe_query(GstQuery* query) override { answer(query, own_wish()); }
+  void observe_query(GstQuery* query) override { gst::answer(query, published_wish()); }
 
  private:
+  Wish complete(const Wish& demand) const;
+
   Wish demand_;
   Wish wish_;
   bool defers_ = false;
@@ -53,10 +58,8 @@ class Computing : public With<Settings, Base> {
   }
 
  private:
-  Wish own_wish() final {
-    const std::scoped_lock lock(this->settings_mutex_);
-    return this->wanted();
-  }
+  Wish own_wish() const final { return this->settings(); }
+  Wish published_wish() final { return *this->published(); }
 };
 
 }  // namespace spectral::gst

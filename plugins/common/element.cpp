@@ -25,6 +25,7 @@ bool Element::guarded(const Action& action) noexcept {
 
 void Element::attach(GstElement* element) {
   element_ = element;
+  settings_ = wanted_ = copy_settings(nullptr);
   gst_segment_init(&segment_, GST_FORMAT_TIME);
   const auto add_pad = [&](const char* name) {
     GstPad* pad = gst_pad_new_from_template(gst_element_get_pad_template(element, name), name);
@@ -53,16 +54,6 @@ void Element::attach(GstElement* element) {
   });
 }
 
-void Element::set(const Property& property, const GValue* value) {
-  const std::scoped_lock lock(settings_mutex_);
-  if (property.set(wanted_settings(), value)) changed_ = true;
-}
-
-void Element::get(const Property& property, GValue* value) {
-  const std::scoped_lock lock(settings_mutex_);
-  property.get(wanted_settings(), value);
-}
-
 void Element::end_stream() noexcept {
   // A serialized query reaches even a pad that is no longer active, and holds this lock.
   g_autoptr(GRecMutexLocker) lock = g_rec_mutex_locker_new(GST_PAD_GET_STREAM_LOCK(sink_));
@@ -74,28 +65,19 @@ void Element::end_stream() noexcept {
     stop();
   });
   input_caps_.reset();
+  publish(nullptr);
+  promised_.reset();
+  proposed_ = {};
+  objection_.clear();
+  has_objected_ = false;
   gst_segment_init(&segment_, GST_FORMAT_TIME);
   discont_ = true;
   has_prerolled_ = false;
 }
 
-void Element::apply_settings() {
-  {
-    const std::scoped_lock lock(settings_mutex_);
-    changed_ = false;
-    adopt_settings();
-  }
-  try {
-    configure(input_caps_.get());
-  } catch (const std::exception&) {
-    // So that no buffer gets through on the old settings.
-    changed_ = true;
-    throw;
-  }
-}
-
 void Element::refresh() {
-  if (changed_) apply_settings();
+  // The elements downstream may now take what they have refused.
+  if (changed_ || (!objection_.empty() && gst_pad_needs_reconfigure(source_) != FALSE)) apply_settings(false);
   if (gst_pad_check_reconfigure(source_) == FALSE) return;
   negotiate();
   if (GST_PAD_IS_FLUSHING(source_)) gst_pad_mark_reconfigure(source_);
@@ -156,7 +138,11 @@ GstFlowReturn Element::take(std::span<Buffer> buffers) {
     require_stream(input_caps_ != nullptr,
                    "a buffer came without caps: put a parser, a decoder or a caps filter before ", factory_name());
     for (Buffer& buffer : buffers) {
-      if (GST_BUFFER_IS_DISCONT(buffer.get())) break_stream();
+      if (GST_BUFFER_IS_DISCONT(buffer.get())) {
+        break_stream();
+        // The signal may be cut anew, under the same caps.
+        if (!objection_.empty()) changed_ = true;
+      }
       refresh();
       process(std::move(buffer));
       if (!flowing()) return;
@@ -203,8 +189,8 @@ bool Element::take(Event event) {
       case GST_EVENT_CAPS: {
         GstCaps* caps = nullptr;
         gst_event_parse_caps(event.get(), &caps);
-        input_caps_.reset(gst_caps_ref(caps));
-        return apply_settings();
+        input_caps_ = Caps(gst_caps_ref(caps));
+        return apply_settings(true);
       }
       case GST_EVENT_SEGMENT: {
         GstSegment next{};
@@ -234,6 +220,10 @@ bool Element::take(Event event) {
 bool Element::query(GstPad* pad, GstQuery* query) {
   if (pad == sink_ && GST_QUERY_IS_SERIALIZED(query) && batcher_) batcher_->drain();
   if (pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) return guarded([&] { propose(query); });
+  if (Proposal* proposal = pad == sink_ ? proposal_in(query) : nullptr) {
+    guarded([&] { answer(*proposal); });
+    return false;
+  }
   observe_query(query);
   if (!passes_on(query) || gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
   if (const Caps allowed = pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_CAPS ? allowed_input() : nullptr) {

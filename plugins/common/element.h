@@ -11,6 +11,7 @@
 #include "common/batcher.h"
 #include "common/handles.h"
 #include "common/properties.h"
+#include "common/proposal.h"
 
 namespace spectral::gst {
 
@@ -30,7 +31,11 @@ class Element {
  protected:
   // These hooks run in the streaming thread or while it stands still, and may throw.
 
-  // The input's caps or the settings have changed. Nothing was drained: the element knows whether that matters.
+  // Throws if the settings cannot work on `input`, and changes nothing: they may be on trial, and the input a proposal.
+  // Returns the output that they would give, unless the elements downstream have no say in it.
+  virtual std::optional<Format> check(const Format& /*input*/) { return std::nullopt; }
+  // The input's caps or the settings have changed, and have passed check(). Nothing was drained: the element knows
+  // whether that matters.
   virtual void configure(const GstCaps* input) = 0;
   // The output's caps, the settings or the links downstream have changed, and a buffer is about to come.
   virtual void negotiate() {}
@@ -85,15 +90,29 @@ class Element {
   bool flowing() const { return flow_ == GST_FLOW_OK || flow_ == GST_FLOW_NOT_LINKED; }
   void break_stream();
 
-  // `settings_mutex_` guards what the user has set.
-  virtual void* wanted_settings() = 0;
-  virtual void adopt_settings() = 0;
-  std::mutex settings_mutex_;
+  // Whether the element has worked since it started.
+  bool is_running() const { return last_good_ != nullptr; }
+
+  // A set of settings, which never changes.
+  using Snapshot = std::shared_ptr<const void>;
+  // The defaults for null.
+  virtual std::shared_ptr<void> copy_settings(const void* settings) const = 0;
+  const void* current_settings() const { return settings_.get(); }
+  // For any thread: those in force, or before the element runs those that the user has set.
+  Snapshot published_settings();
 
  private:
+  // In element_settings.cpp.
+  Snapshot wanted_settings();
+  void publish(Snapshot settings);
+  std::string objection_to(const Snapshot& candidate, const Format& input);
+  void answer(Proposal& proposal);
+  void warn_of(const std::string& objection);
+  Snapshot choose_settings(bool has_new_caps);
+  void apply_settings(bool has_new_caps);
+
   template <class Action>
   bool guarded(const Action& action) noexcept;
-  void apply_settings();
   GstFlowReturn chain(Buffer buffer);
   GstFlowReturn take(std::span<Buffer> buffers);
   bool start_worker();
@@ -105,9 +124,19 @@ class Element {
   GstElement* element_ = nullptr;
   GstPad* sink_ = nullptr;
   GstPad* source_ = nullptr;
+
+  std::mutex settings_mutex_;  // Guards `wanted_`, and the writing of `last_good_`.
+  Snapshot wanted_;            // What the user has set.
+  Snapshot last_good_;         // In force, once the element runs.
+  Snapshot promised_;          // With which it has agreed to a proposal,
+  Format proposed_;            // and to which.
+  Snapshot settings_;          // What the hooks see.
   std::atomic<bool> changed_ = false;
+  std::string objection_;      // Why the wanted settings are not in force.
+  bool has_objected_ = false;  // To a proposal, since the settings last changed.
+
   std::atomic<GstClockTime> latency_ = 0;
-  Caps input_caps_;
+  std::shared_ptr<GstCaps> input_caps_;
   GstSegment segment_{};
   GstFlowReturn flow_ = GST_FLOW_OK;
   bool discont_ = true;
@@ -116,23 +145,25 @@ class Element {
   std::optional<Batcher> batcher_;
 };
 
-// Gives an element its settings: those that the user has set, and the streaming thread's copy.
+// Gives an element its type of settings.
 template <class S, class Base = Element>
 class With : public Base {
  public:
   using Settings = S;
 
  protected:
-  const Settings& settings() const { return adopted_; }
-  // With settings_mutex_ held.
-  const Settings& wanted() const { return wanted_; }
+  // For the streaming thread.
+  const Settings& settings() const { return *static_cast<const Settings*>(this->current_settings()); }
+  // For any thread.
+  std::shared_ptr<const Settings> published() {
+    return std::static_pointer_cast<const Settings>(this->published_settings());
+  }
 
  private:
-  void* wanted_settings() final { return &wanted_; }
-  void adopt_settings() final { adopted_ = wanted_; }
-
-  Settings wanted_;
-  Settings adopted_;
+  std::shared_ptr<void> copy_settings(const void* settings) const final {
+    return settings != nullptr ? std::make_shared<Settings>(*static_cast<const Settings*>(settings))
+                               : std::make_shared<Settings>();
+  }
 };
 
 }  // namespace spectral::gst

@@ -34,4 +34,8 @@ void post_warning(GstElement* element, const std::string& warning) {
   post(element, GST_MESSAGE_WARNING, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, warning.c_str());
 }
 
+void post_settings_warning(GstElement* element, const std::string& warning) {
+  post(element, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, warning.c_str());
+}
+
 }  // namespace spectral::gst

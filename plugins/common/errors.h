@@ -23,5 +23,7 @@ void require_stream(bool holds, const Parts&... message) {
 // Posts the exception that is being handled as an error of `element`, which may be null.
 void post_current_error(GstElement* element) noexcept;
 void post_warning(GstElement* element, const std::string& warning);
+// With the domain and code of an error in the settings.
+void post_settings_warning(GstElement* element, const std::string& warning);
 
 }  // namespace spectral::gst

@@ -7,7 +7,6 @@
 namespace spectral::gst {
 
 void HeadElement::set_source(const Source& source, const GstCaps* input) {
-  layout_of({source, {}});
   source_ = source;
   source_caps_ = Caps(gst_caps_copy(input));
   takes_host_memory_ = gst_caps_features_contains(gst_caps_get_features(input, 0), "memory:CUDAMemory") == FALSE;

@@ -24,7 +24,7 @@ void append_numbers(const Numbers& numbers, GValue* array);
 struct Property {
   GParamSpec* spec;
   std::function<bool(void* settings, const GValue* value)> set;  // True if that is a change.
-  std::function<void(void* settings, GValue* value)> get;
+  std::function<void(const void* settings, GValue* value)> get;
 };
 
 template <class T>
@@ -83,7 +83,7 @@ class Properties {
                       const T old = std::exchange(in(settings), from_value<T>(value));
                       return old != in(settings);
                     },
-                    [in](void* settings, GValue* value) { to_value(in(settings), value); }});
+                    [in](const void* settings, GValue* value) { to_value(in(const_cast<void*>(settings)), value); }});
   }
 
   void add_window() {

@@ -1,15 +1,26 @@
 #include "common/step_element.h"
 
+#include "common/control.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
 #include "common/segments.h"
 
 namespace spectral::gst {
 
+std::optional<Format> StepElement::check(const Format& input) {
+  check_wish();
+  const bool is_current = input_ && input.caps.get() == configured_.get();
+  const Layout output = layout_of({Rows{is_current ? *input_ : to_layout(input.caps.get())}, {step()}});
+  // Most changes are of values alone, and a control source makes one for every frame.
+  if (is_current && alone_ && output == output_layout() && !input.framing) return std::nullopt;
+  return Format{to_caps(output, input.caps.get()), input.framing};
+}
+
 void StepElement::configure(const GstCaps* input) {
-  const Layout layout = to_layout(input);
+  const Layout layout = input == configured_.get() ? *input_ : to_layout(input);
   if (alone_ && layout_of({Rows{layout}, {step()}}) != output_layout()) break_stream();
   input_ = layout;
+  configured_.reset(gst_caps_ref(const_cast<GstCaps*>(input)));
   forget_runs();
   resolve_wish();
   set_output_caps(output_caps(input));
@@ -25,6 +36,7 @@ void StepElement::forget_runs() {
 void StepElement::stop() {
   FusingElement::stop();
   input_.reset();
+  configured_.reset();
   alone_.reset();
   lone_executor_.reset();
 }
@@ -37,7 +49,7 @@ Work StepElement::work_for(GstBuffer* buffer) {
 void StepElement::process(Buffer buffer) {
   admit(buffer.get());
   // Controlled properties take their values frame by frame.
-  const bool controlled = gst_object_has_active_control_bindings(GST_OBJECT(element())) != FALSE;
+  const bool controlled = has_usable_control_bindings(element());
   for (std::int64_t done = 0; done < times_.count() && flowing();) {
     if (controlled) {
       const GstClockTime time = stream_time(segment(), std::max<GstClockTimeDiff>(times_.time(done), 0));

@@ -26,6 +26,7 @@ class StepElement : public FusingElement {
   // The step on rows in memory.
   const std::shared_ptr<const Run>& lone_run() const { return alone_; }
 
+  std::optional<Format> check(const Format& input) override;
   void configure(const GstCaps* input) override;
   void process(Buffer buffer) override;
   void rewind() override { times_ = {}; }
@@ -35,7 +36,8 @@ class StepElement : public FusingElement {
   void extend(Recipe& recipe) const final { recipe.steps.push_back(step()); }
   void forget_runs() override;
 
-  std::optional<Layout> input_;
+  Caps configured_;
+  std::optional<Layout> input_;  // What those caps say.
   FrameTimes times_;
   std::shared_ptr<const Run> alone_;
   std::shared_ptr<Executor> lone_executor_;

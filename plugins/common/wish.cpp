@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/handles.h"
+#include "common/queries.h"
 
 namespace spectral::gst {
 namespace {
@@ -26,15 +26,15 @@ Wish read(const GstStructure* fields) {
 }  // namespace
 
 Wish ask_peers(GstPad* pad) {
-  const Query query(gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(kQueryName)));
+  const Query query = new_custom_query(kQueryName);
   gst_pad_peer_query(pad, query.get());
   return read(gst_query_get_structure(query.get()));
 }
 
 void answer(GstQuery* query, const Wish& wish) {
-  const GstStructure* fields = GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM ? gst_query_get_structure(query) : nullptr;
-  if (fields == nullptr || gst_structure_has_name(fields, kQueryName) == FALSE) return;
-  write(gst_query_writable_structure(query), read(fields).or_else(wish));
+  if (!is_custom_query(query, kQueryName)) return;
+  GstStructure* fields = gst_query_writable_structure(query);
+  write(fields, read(fields).or_else(wish));
 }
 
 Wish environment_wish() {

@@ -3,6 +3,7 @@ element_tests = files(
   'cuda_memory_test.cpp',
   'framer_test.cpp',
   'fusion_test.cpp',
+  'held_settings_test.cpp',
   'live_test.cpp',
   'loop_test.cpp',
   'model_test.cpp',
