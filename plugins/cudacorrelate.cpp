@@ -1,8 +1,10 @@
 #include "common/layout_caps.h"
 #include "common/memory.h"
+#include "common/queries.h"
 #include "common/registration.h"
 #include "common/step_element.h"
 #include "elements.h"
+#include "video/lateness.h"
 
 namespace spectral::gst {
 
@@ -65,6 +67,7 @@ class CorrelateElement final : public Computing<CorrelateSettings, StepElement> 
     const FrameTimes& times = admit(buffer.get());
     if (times.count() == 0) return;
     const Reference kind = settings().reference;
+    if (times.is_picture() && !follows_on(times.first())) return;
     const Block spectra = lasting_bytes_of(buffer.get());
     const auto frame = [&](std::int64_t index) {
       return Block{{spectra.data, spectra.data.get() + index * input_layout().frame_bytes()}, spectra.gpu};
@@ -79,12 +82,22 @@ class CorrelateElement final : public Computing<CorrelateSettings, StepElement> 
     kept_ = kind == Reference::pair && left % 2 == 0 ? Block{} : frame(times.count() - 1);
   }
 
+  // Forgets the reference if pictures were lost on the way. False for the second of a pair that has lost its first.
+  bool follows_on(std::int64_t picture) {
+    const std::optional<std::int64_t> last = std::exchange(last_picture_, picture);
+    if (!last || picture <= *last + 1 || settings().reference == Reference::first) return true;
+    kept_ = {};
+    return settings().reference != Reference::pair || picture % 2 == 0;
+  }
+
   void emit(const FrameTimes& times, std::int64_t index, std::int64_t count, const Block& own, const Block& reference) {
     const std::int64_t step = settings().reference == Reference::pair ? 2 : 1;
     const auto material =
         std::make_shared<CrossMaterial>(own, reference, settings().reference, input_layout().frame_bytes());
     for (std::int64_t done = 0, frames = 0; done < count && flowing(); done += frames) {
       frames = std::min(count - done, frames_per_buffer(output_layout()));
+      if (times.is_picture() && lateness_.is_late(element(), segment(), times.time(0), times.picture_duration()))
+        return;
       Buffer output = make_output({lone_run(), material, done, frames});
       times.stamp(output.get(), index + done * step, frames * step);
       GST_BUFFER_OFFSET(output.get()) /= step;
@@ -101,8 +114,28 @@ class CorrelateElement final : public Computing<CorrelateSettings, StepElement> 
   void rewind() override {
     StepElement::rewind();
     kept_ = {};
+    last_picture_.reset();
+    lateness_.reset();
   }
 
+  // A picture that was dropped before this element would spoil a result, so late results are dropped here.
+  bool take_upstream_event(GstEvent* event) override {
+    if (GST_EVENT_TYPE(event) != GST_EVENT_QOS || !spans_pictures()) return false;
+    const bool drops =
+        any_peer_answers(sink_pad(), kMayDropQuery) && !any_peer_answers(source_pad(), kEveryPictureQuery);
+    drops ? lateness_.observe(event) : lateness_.reset();
+    return true;
+  }
+
+  std::optional<bool> answer_query(GstQuery* query) override {
+    if (is_custom_query(query, kEveryPictureQuery) && spans_pictures()) return true;
+    return StepElement::answer_query(query);
+  }
+
+  bool spans_pictures() { return published()->reference != Reference::channel; }
+
+  Lateness lateness_;
+  std::optional<std::int64_t> last_picture_;
   Block kept_;
   std::pair<Layout, Reference> kept_for_;
 };

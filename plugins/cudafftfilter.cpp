@@ -42,27 +42,28 @@ class FilterElement final : public Computing<FilterSettings, StepElement> {
   };
 
   // A file is read once, so that other settings may change after it is gone.
-  TapsFile file_for(const Settings& chosen, const Layout& input) const {
+  TapsFile file_for(const Layout& input) const {
+    const Settings& chosen = settings();
     require(chosen.tap_list.empty() || chosen.location.empty(), "taps and taps-location are both set: keep one");
     if (chosen.location.empty()) return {};
     if (chosen.location == file_.location && input.rate == file_.rate) return file_;
     return {chosen.location, input.rate, std::make_shared<TapTable>(read_taps(chosen.location, input.rate))};
   }
 
-  static Filter filter_for(const Settings& chosen, const TapsFile& file, const Layout& input) {
+  Filter filter_for(const TapsFile& file, const Layout& input) const {
+    const Settings& chosen = settings();
     if (file.table) return with_taps(chosen, *file.table, input.rows_per_frame());
     Filter filter = chosen;
     if (!chosen.tap_list.empty()) filter.taps.emplace_back(chosen.tap_list.begin(), chosen.tap_list.end());
     return filter;
   }
 
+  Step step_on(const Layout& input) const override { return filter_for(file_for(input), input); }
+
   void configure(const GstCaps* input) override {
-    const Layout layout = to_layout(input);
-    TapsFile file = file_for(settings(), layout);
-    Filter filter = filter_for(settings(), file, layout);
-    layout_of({Rows{layout}, {filter}});
-    file_ = std::move(file);
-    filter_ = std::move(filter);
+    const Layout layout = layout_in(input);
+    file_ = file_for(layout);
+    filter_ = filter_for(file_, layout);
     StepElement::configure(input);
   }
 

@@ -58,9 +58,14 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     AudioFormat format;
     Cutter cutter;
     Timeline timeline;
+    std::int64_t base = 0;  // The samples of the stretch before the cutter's, which had another framing.
+
+    std::int64_t length() const { return base + cutter.length(); }
   };
   // What there has been since the start.
   enum class Progress { nothing, samples, frames };
+  // What the frames that leave are the last of.
+  enum class Ending { none, framing, signal };
 
   std::optional<Format> check(const Format& input) override {
     check_wish();
@@ -72,14 +77,25 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
   void configure(const GstCaps* input) override {
     const AudioFormat format(input);
     const Frames frames = format.frames(settings(), settings().channel_list);
-    const bool continues = state_ && state_->format == format && state_->cutter.frames() == frames;
+    const bool continues = state_ && state_->format == format;
     if (!continues) break_stream();
+    if (continues && state_->cutter.frames() != frames) reframe(frames);
     set_source(frames, input);
     if (!continues) {
       const GstClockTimeDiff now = state_ ? state_->timeline.origin() : 0;
       state_.emplace(State{format, Cutter(frames, format.stride()), Timeline(frames.signal.rate, now)});
     }
     set_latency(samples_to_time(frames.frame_size, frames.signal.rate));
+  }
+
+  // A break in the frames, but not in the signal, which an overlap-add carries on.
+  void reframe(const Frames& frames) {
+    emit();
+    if (state_->cutter.length() > 0) emit(Ending::framing);
+    state_->base = state_->length();
+    state_->cutter = state_->cutter.rest(frames);
+    emitted_ = 0;
+    mark_discont();
   }
 
   void process(Buffer buffer) override {
@@ -96,7 +112,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     const std::shared_ptr<const std::byte> data = share_bytes(buffer.get());
     if (format.is_native() && end - begin >= kLargeBytes && !sends_origin()) {
       state_->cutter.history().borrow({data, data.get() + begin}, end - begin);
-      return emit(false);
+      return emit();
     }
     add_slices(end - begin, [&](std::int64_t done, std::span<std::byte> to) {
       format.convert(buffer.get(), data.get(), begin + done, to);
@@ -106,7 +122,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
   // Which of `count` samples at `time` lie in the segment. If they do not follow on the last, the stream breaks.
   SampleRange admit(GstClockTime time, std::int64_t count) {
     progress_ = std::max(progress_, Progress::samples);
-    const Timeline::Verdict verdict = state_->timeline.judge(segment(), time, count);
+    const Timeline::Verdict verdict = state_->timeline.judge(segment(), time, count, state_->length());
     if (verdict.breaks) break_stream();
     state_->timeline.anchor(verdict);
     return verdict.kept;
@@ -118,12 +134,12 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
         std::max<std::int64_t>(1, kLargeBytes / state_->format.stride()) * state_->format.stride();
     for (std::int64_t done = 0; done < bytes && flowing(); done += slice) {
       fill(done, state_->cutter.history().grow(std::min(slice, bytes - done)));
-      if (state_->cutter.history().size() - emitted_ >= kBatchBytes) emit(false);
+      if (state_->cutter.history().size() - emitted_ >= kBatchBytes) emit();
     }
   }
 
   void catch_up() override {
-    emit(false);
+    emit();
     follow_work();
     state_->cutter.history().pin_for(gpu());
     set_batching((gpu() || wish().threads != 1) && feed().can_batch);
@@ -148,35 +164,46 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
     add_silence((kept.end - kept.begin) * state_->format.stride());
   }
 
-  void offer_source(std::int64_t count, bool ended) {
+  void offer_source(std::int64_t count, Ending ending, bool ended) {
     if (!sends_origin()) return;
     Cutter& cutter = state_->cutter;
-    send_origin(SignalOrigin{cutter.frames(), state_->format, cutter.history().share(0, cutter.history().size()),
-                             cutter.length(), state_->timeline.origin(), cutter.next_frame() - count, count, ended});
+    send_origin(SignalOrigin{.frames = cutter.frames(),
+                             .format = state_->format,
+                             .stretch = stretches_,
+                             .time = state_->timeline.origin(),
+                             .base = state_->base,
+                             .chunks = cutter.history().share(0, cutter.history().size()),
+                             .length = cutter.length(),
+                             .first_frame = cutter.next_frame() - count,
+                             .count = count,
+                             .is_reframed = ending == Ending::framing,
+                             .ended = ended});
   }
 
-  void emit(bool ended) {
+  void emit(Ending ending = Ending::none) {
+    const bool ended = ending != Ending::none;
     bool has_frames = false;
     while (flowing()) {
       std::optional<Work> work = state_->cutter.next(run(), ended);
       if (!work) break;
       has_frames = true;
       progress_ = Progress::frames;
-      offer_source(work->frames, false);
+      offer_source(work->frames, ending, false);
+      if (sends_origin()) work->lineage = lineage_;
       Buffer output = make_output(*work);
-      FrameTimes(run()->layout, state_->timeline.origin(), work->first_frame, work->frames)
+      state_->timeline.next_frames(run()->layout, state_->base, work->first_frame, work->frames)
           .stamp(output.get(), 0, work->frames);
       work.reset();
       push(std::move(output));
     }
-    if (ended || !has_frames) offer_source(0, ended);
+    if (ended || !has_frames) offer_source(0, ending, ended);
     state_->cutter.trim();
     emitted_ = state_->cutter.history().size();
   }
 
   void drain() override {
-    if (!state_ || state_->cutter.history().size() == 0) return;
-    emit(true);
+    if (!state_ || state_->base + state_->cutter.history().size() == 0) return;
+    emit(Ending::signal);
     if (const std::int64_t stray = state_->cutter.history().size() % state_->format.stride(); stray != 0) {
       post_warning(element(), text("the input ends ", stray, " bytes into a sample of ", state_->format.stride(),
                                    " bytes: check its format and channels"));
@@ -185,8 +212,10 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
 
   void reset() override {
     if (!state_) return;
-    state_->timeline.end_after(state_->cutter.length());
+    state_->timeline.end_after(state_->length());
     state_->cutter.clear();
+    state_->base = 0;
+    ++stretches_;
     emitted_ = 0;
   }
 
@@ -220,7 +249,7 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
       gst_event_parse_gap(event.get(), &time, &duration);
       refresh();
       add_silence(time, duration);
-      emit(false);
+      emit();
       if (GST_CLOCK_TIME_IS_VALID(duration)) return flowing();
     } else if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) {
       explain_empty_output();
@@ -237,6 +266,8 @@ class Framer final : public Computing<FramerSettings, HeadElement> {
   std::optional<State> state_;
   std::int64_t emitted_ = 0;  // The size of the history when frames last left.
   Progress progress_ = Progress::nothing;
+  std::uint64_t stretches_ = 0;
+  const std::shared_ptr<const Lineage> lineage_ = std::make_shared<Lineage>();
 };
 
 }  // namespace

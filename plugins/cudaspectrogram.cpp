@@ -191,7 +191,7 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) finish_whole();
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT && state_ && state_->style.view != View::whole)
       state_->strips = state_->chart.make_strips();
-    return origin_in(event.get()) != nullptr || Element::forward(std::move(event));
+    return is_origin_event(event.get()) || Element::forward(std::move(event));
   }
 
   void rewind() override {

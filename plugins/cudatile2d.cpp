@@ -1,10 +1,12 @@
 #include "common/head_element.h"
 #include "common/layout_caps.h"
+#include "common/queries.h"
 #include "common/registration.h"
 #include "common/segments.h"
 #include "elements.h"
 #include "video/buffer_pixels.h"
 #include "video/cuda_memory.h"
+#include "video/description.h"
 #include "video/lateness.h"
 #include "video/picture_copy.h"
 
@@ -101,13 +103,13 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     const bool is_timed = GST_BUFFER_PTS_IS_VALID(buffer.get()) && segment().format == GST_FORMAT_TIME;
     const GstClockTime time = is_timed ? GST_BUFFER_PTS(buffer.get()) : next_time_;
     next_time_ = time + duration;
-    if (settings().qos && lateness_.is_late(element(), segment(), buffer.get())) return;
+    if (settings().qos && lateness_.is_late(element(), segment(), buffer->pts, buffer->duration)) return;
     if (const Crop crop = crop_of(state_->format, buffer.get());
         crop.width != state_->width || crop.height != state_->height) {
       resize(crop.width, crop.height);
       refresh();
     }
-    Buffer output = make_output({run(), material_for(buffer.get())});
+    Buffer output = make_output({run(), material_for(buffer.get(), number)});
     buffer.reset();
     GST_BUFFER_PTS(output.get()) = time;
     GST_BUFFER_DURATION(output.get()) = duration > 0 ? duration : GST_CLOCK_TIME_NONE;
@@ -116,10 +118,10 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     push(std::move(output));
   }
 
-  std::shared_ptr<const Material> material_for(GstBuffer* buffer) {
+  std::shared_ptr<const Material> material_for(GstBuffer* buffer, std::uint64_t number) {
     const auto& tiles = std::get<Tiles>(run()->recipe.source);
     if (!sends_origin()) return material_of(state_->format, buffer, tiles);
-    PictureOrigin origin{tiles, {}, {}, cuda_context_of(buffer)};
+    PictureOrigin origin{tiles, {}, {}, cuda_context_of(buffer), number, description_of(buffer)};
     gst_video_info_from_caps(&origin.info, state_->caps.get());
     origin.pixels = state_->copier.copy(state_->format, buffer, origin.info, gpu());
     send_origin(origin);
@@ -129,7 +131,8 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
   // By the frame rate, if there is one.
   GstClockTime time_of(std::uint64_t picture) const {
     const GstVideoInfo& info = state_->format.info();
-    return info.fps_n > 0 ? gst_util_uint64_scale(picture, GST_SECOND * info.fps_d, info.fps_n) : 0;
+    if (info.fps_n <= 0 || GST_VIDEO_INFO_FLAG_IS_SET(&info, GST_VIDEO_FLAG_VARIABLE_FPS)) return 0;
+    return gst_util_uint64_scale(picture, GST_SECOND * info.fps_d, info.fps_n);
   }
 
   bool forward(Event event) override {
@@ -155,7 +158,18 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     gst_query_add_allocation_param(allocation, pinned.get(), nullptr);
   }
 
-  void observe_upstream_event(GstEvent* event) override { lateness_.observe(event); }
+  bool take_upstream_event(GstEvent* event) override {
+    if (GST_EVENT_TYPE(event) != GST_EVENT_QOS) return false;
+    // It may be from another branch of a tee. Decoders and converters upstream would drop pictures too.
+    const bool keeps_all = any_peer_answers(source_pad(), kEveryPictureQuery);
+    keeps_all ? lateness_.reset() : lateness_.observe(event);
+    return keeps_all;
+  }
+
+  std::optional<bool> answer_query(GstQuery* query) override {
+    if (is_custom_query(query, kMayDropQuery)) return published()->qos;
+    return HeadElement::answer_query(query);
+  }
 
   void rewind() override {
     lateness_.reset();

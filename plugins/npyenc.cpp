@@ -76,13 +76,25 @@ class NpyEncoder final : public With<NpySettings> {
     failed,     // Frames were lost, so no later one is written.
   };
 
+  // Why the file cannot go on with `header`, or nothing.
+  std::string mismatch(const NpyHeader& header) const {
+    if (stage_ == Stage::unstarted || header == header_) return "";
+    return text("the input changed from ", header_->dictionary(frames_), " to ", header.dictionary(0),
+                ", and a .npy file has one shape");
+  }
+
+  std::optional<Format> check(const Format& input) override {
+    const std::string fault = is_proposed(input) ? mismatch(NpyHeader(to_layout(input.caps.get()))) : "";
+    require_stream(fault.empty(), fault);
+    return std::nullopt;
+  }
+
   void configure(const GstCaps* input) override {
     const Layout layout = to_layout(input);
     const NpyHeader header(layout);
-    if (stage_ != Stage::unstarted && header != header_) {
+    if (const std::string fault = mismatch(header); !fault.empty()) {
       finish();
-      throw StreamError(text("the input changed from ", header_->dictionary(frames_), " to ", header.dictionary(0),
-                             ", and a .npy file has one shape: keep the format fixed with a caps filter"));
+      throw StreamError(fault + ": keep the format fixed with a caps filter");
     }
     layout_ = layout;
     header_ = header;

@@ -55,9 +55,13 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
  private:
   bool is_csv() const { return settings().format == TextFormat::csv; }
 
+  Caps text_caps() const { return Caps(gst_caps_new_empty_simple(is_csv() ? kCsvCaps : kJsonCaps)); }
+
+  std::optional<Format> check(const Format& /*input*/) override { return Format{text_caps()}; }
+
   void configure(const GstCaps* input) override {
     layout_ = to_layout(input);
-    set_output_caps(Caps(gst_caps_new_empty_simple(is_csv() ? kCsvCaps : kJsonCaps)));
+    set_output_caps(text_caps());
   }
 
   // The CSV header, unless the stream has it already.

@@ -4,14 +4,35 @@
 #include "common/frame_times.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
+#include "common/queries.h"
 #include "common/registration.h"
 #include "drawing/canvas.h"
 #include "elements.h"
-#include "origin/origin.h"
+#include "origin/receiver.h"
 #include "peaks/peak_table.h"
+#include "video/description.h"
 
 namespace spectral::gst {
 namespace {
+
+constexpr const char* kNoPicture = "peakoverlay has no picture to draw on: it must follow cudatile2d in one pipeline";
+
+// All that the source's caps say holds, but for how its pixels are coded.
+Caps drawn_caps(const GstCaps* source, GstVideoColorimetry colours) {
+  Caps caps(gst_caps_copy(source));
+  gst_caps_set_features_simple(caps.get(), nullptr);
+  GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
+  gst_structure_remove_fields(fields, "colorimetry", "chroma-site", nullptr);
+  gst_structure_set(fields, "format", G_TYPE_STRING, "BGRx", nullptr);
+  // The conversion keeps the primaries and the transfer function. Ordinary ones pass for sRGB's.
+  if (colours.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020) {
+    colours.range = GST_VIDEO_COLOR_RANGE_0_255;
+    colours.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+    g_autofree char* name = gst_video_colorimetry_to_string(&colours);
+    gst_structure_set(fields, "colorimetry", G_TYPE_STRING, name, nullptr);
+  }
+  return caps;
+}
 
 struct OverlaySettings {
   double scale = 1;
@@ -41,30 +62,30 @@ class Overlay final : public With<OverlaySettings> {
     return std::nullopt;
   }
 
-  void configure(const GstCaps* input) override {
-    layout_ = to_layout(input);
-    const Caps caps(gst_caps_new_simple("video/x-raw", "format", G_TYPE_STRING, "BGRx", nullptr));
-    for (const char* name : {"width", "height", "framerate"}) {
-      if (const GValue* value = gst_structure_get_value(gst_caps_get_structure(input, 0), name))
-        gst_caps_set_value(caps.get(), name, value);
+  void configure(const GstCaps* input) override { layout_ = to_layout(input); }
+
+  // The output's caps come with the first picture, and its segment has to wait for them.
+  void take_origin(const Origin& origin) {
+    const auto* picture = std::get_if<PictureOrigin>(&origin.part);
+    if (picture != nullptr && std::exchange(source_caps_, origin.caps) != origin.caps) {
+      const Caps caps = drawn_caps(origin.caps.get(), picture->info.colorimetry);
+      require_stream(gst_video_info_from_caps(&info_, caps.get()) != FALSE, "a picture of ", picture->info.width, " x ",
+                     picture->info.height, " is too large to draw on");
+      converter_.reset(gst_video_converter_new(&picture->info, &info_, nullptr));
+      set_output_caps(caps);
     }
-    require_stream(gst_video_info_from_caps(&info_, caps.get()) != FALSE,
-                   "the input's caps have no width and height of a picture");
-    set_output_caps(caps);
+    if (source_caps_ && held_segment_) Element::forward(std::move(held_segment_));
   }
 
   Buffer background(const PictureOrigin& origin) {
-    require_stream(origin.info.width == info_.width && origin.info.height == info_.height,
-                   "the peaks are not those of the last picture");
-    if (!converter_ || gst_video_info_is_equal(&converts_, &origin.info) == FALSE) {
-      converts_ = origin.info;
-      converter_.reset(gst_video_converter_new(&converts_, &info_, nullptr));
-    }
+    // The flags say whether the chroma is that of two fields.
     const Buffer source = make_buffer(origin.pixels, origin.info.size);
+    gst_buffer_copy_into(source.get(), origin.description.get(), GST_BUFFER_COPY_FLAGS, 0, -1);
     Buffer picture(gst_buffer_new_allocate(nullptr, info_.size, nullptr));
+    add_description(picture.get(), origin.description.get());
     GstVideoFrame from{};
     GstVideoFrame to{};
-    require_stream(gst_video_frame_map(&from, &converts_, source.get(), GST_MAP_READ) != FALSE,
+    require_stream(gst_video_frame_map(&from, &origin.info, source.get(), GST_MAP_READ) != FALSE,
                    "the source picture cannot be read");
     gst_video_frame_map(&to, &info_, picture.get(), GST_MAP_WRITE);
     gst_video_converter_frame(converter_.get(), &from, &to);
@@ -113,10 +134,11 @@ class Overlay final : public With<OverlaySettings> {
   }
 
   void process(Buffer buffer) override {
-    const auto* origin = origin_ ? std::get_if<PictureOrigin>(&origin_->part) : nullptr;
-    require_stream(origin != nullptr,
-                   "peakoverlay has no picture to draw on: it must follow cudatile2d in one pipeline");
     if (FrameTimes(layout_, buffer.get(), {}).count() == 0) return;
+    const Origin* whole = origins_.origin_of(buffer.get(), sink_pad(), kNoPicture);
+    if (whole == nullptr) return;
+    const auto* origin = std::get_if<PictureOrigin>(&whole->part);
+    require_stream(origin != nullptr, kNoPicture);
     Buffer picture = background(*origin);
     draw(Canvas(picture.get(), info_.width, info_.height), origin->tiles.picture,
          reinterpret_cast<const float*>(host_bytes(buffer.get()).get()));
@@ -125,22 +147,35 @@ class Overlay final : public With<OverlaySettings> {
   }
 
   bool forward(Event event) override {
-    std::shared_ptr<const Origin> origin = origin_in(event.get());
-    if (!origin) return Element::forward(std::move(event));
-    origin_ = std::move(origin);
+    const GstEventType type = GST_EVENT_TYPE(event.get());
+    if (type == GST_EVENT_EOS && origins_.has_starved()) post_warning(element(), kNoPicture);
+    if (is_origin_event(event.get())) {
+      if (const Origin* origin = origins_.receive(event.get())) take_origin(*origin);
+    } else if (source_caps_ || (type != GST_EVENT_SEGMENT && type != GST_EVENT_GAP)) {
+      return Element::forward(std::move(event));
+    } else if (type == GST_EVENT_SEGMENT) {
+      held_segment_ = std::move(event);
+    }
     return true;
   }
 
-  void observe_query(GstQuery* query) override {
-    if (is_origin_query(query)) want_origin(query, Caps(gst_caps_new_any()).get());
+  std::optional<bool> answer_query(GstQuery* query) override {
+    if (is_custom_query(query, kOriginQuery)) want_origin(query, Caps(gst_caps_new_any()).get());
+    return std::nullopt;
   }
 
-  void rewind() override { origin_.reset(); }
+  void rewind() override {
+    origins_ = {};
+    held_segment_.reset();
+  }
+
+  void stop() override { source_caps_.reset(); }
 
   Layout layout_;
+  OriginReceiver origins_;
+  std::shared_ptr<GstCaps> source_caps_;
+  Event held_segment_;
   GstVideoInfo info_{};
-  std::shared_ptr<const Origin> origin_;
-  GstVideoInfo converts_{};
   std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter_{nullptr, gst_video_converter_free};
 };
 

@@ -3,6 +3,7 @@
 #include <gst/audio/audio.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/properties.h"
 
@@ -124,6 +125,31 @@ Buffer AudioFormat::restore(Buffer native) const {
                           planar_ ? sample_bytes_ : stride(), count, big_endian_);
   }
   return buffer;
+}
+
+void AudioFormat::blend(std::span<std::byte> own, std::span<const std::byte> other,
+                        const std::function<double(std::int64_t)>& weight) const {
+  const char* name = std::ranges::find(kFormats, signal_.format, &Known::format)->name;
+  const GstAudioFormatInfo* info = gst_audio_format_get_info(gst_audio_format_from_string(name));
+  // GStreamer unpacks to 32-bit integers or to doubles, and truncates what it packs.
+  const auto blend_as = [&]<class T>(std::vector<T> a, double half_step) {
+    std::vector<T> b(a.size());
+    for (std::int64_t index = 0; index * stride() < std::ssize(own); ++index) {
+      std::byte* const to = &own[index * stride()];
+      const std::byte* const from = &other[index * stride()];
+      const double share = weight(index);
+      if (share == 1) std::copy_n(from, stride(), to);
+      if (share == 0 || share == 1 || std::equal(from, from + stride(), to)) continue;
+      info->unpack_func(info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, a.data(), to, signal_.channels);
+      info->unpack_func(info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, b.data(), from, signal_.channels);
+      for (std::size_t at = 0; at < a.size(); ++at) {
+        if (a[at] != b[at]) a[at] = static_cast<T>(std::lerp(1.0 * a[at], 1.0 * b[at], share) + half_step);
+      }
+      info->pack_func(info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, a.data(), to, signal_.channels);
+    }
+  };
+  if (GST_AUDIO_FORMAT_INFO_IS_FLOAT(info)) return blend_as(std::vector<double>(signal_.channels), 0);
+  blend_as(std::vector<std::int32_t>(signal_.channels), std::ldexp(0.5, 32 - info->depth));
 }
 
 }  // namespace spectral::gst

@@ -4,6 +4,7 @@
 #include <spectral/recipe.h>
 
 #include <gst/audio/audio.h>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -35,6 +36,11 @@ class AudioFormat {
 
   // The other way: a buffer with these caps, from one with the bytes of signal().
   Buffer restore(Buffer native) const;
+
+  // Moves each sample of `own` toward that of `other`, by the share that `weight` gives for its index. Both have the
+  // bytes of signal().
+  void blend(std::span<std::byte> own, std::span<const std::byte> other,
+             const std::function<double(std::int64_t)>& weight) const;
 
   bool operator==(const AudioFormat&) const = default;
 

@@ -36,6 +36,10 @@ std::span<std::byte> ByteHistory::grow(std::size_t bytes) {
   return std::exchange(room_, room_.subspan(bytes)).first(bytes);
 }
 
+void ByteHistory::append(const std::vector<Chunk>& chunks, std::int64_t begin, std::int64_t end) {
+  for (const Bytes piece : pieces_of(chunks, begin, end)) std::ranges::copy(piece, grow(piece.size()).begin());
+}
+
 void ByteHistory::borrow(std::shared_ptr<const std::byte> data, std::size_t bytes) {
   const std::int64_t begin = std::exchange(size_, size_ + static_cast<std::int64_t>(bytes));
   chunks_.push_back({std::move(data), begin, size_, true});
@@ -58,9 +62,9 @@ void ByteHistory::trim(std::int64_t begin) {
   std::ranges::copy(rest, grow(rest.size()).begin());
 }
 
-void ByteHistory::clear() {
+void ByteHistory::clear(std::int64_t size) {
   chunks_.clear();
-  size_ = 0;
+  size_ = size;
 }
 
 }  // namespace spectral::gst

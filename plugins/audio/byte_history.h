@@ -28,6 +28,8 @@ class ByteHistory {
 
   // Appends `bytes` bytes, which the caller fills in before anyone reads them.
   std::span<std::byte> grow(std::size_t bytes);
+  // Appends a copy of bytes [begin, end) of `chunks`.
+  void append(const std::vector<Chunk>& chunks, std::int64_t begin, std::int64_t end);
   // Appends bytes of someone else's without a copy, until the next trim().
   void borrow(std::shared_ptr<const std::byte> data, std::size_t bytes);
 
@@ -36,7 +38,8 @@ class ByteHistory {
 
   // Forgets what lies before `begin`, and copies what is left of anything borrowed.
   void trim(std::int64_t begin);
-  void clear();
+  // Forgets all, and goes on from byte `size`.
+  void clear(std::int64_t size = 0);
 
  private:
   std::shared_ptr<Gpu> gpu_;

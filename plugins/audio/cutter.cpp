@@ -31,6 +31,17 @@ void Cutter::trim() {
   history_.trim(samples_read(*frames_, next_frame_, kAllToCome, length()).begin * stride_);
 }
 
+Cutter Cutter::rest(Frames frames) const {
+  Cutter rest(std::move(frames), stride_);
+  rest.history_.append(history_.share(0, history_.size()), length() * stride_, history_.size());
+  return rest;
+}
+
+void Cutter::resume(std::int64_t frame, std::int64_t byte) {
+  next_frame_ = frame;
+  history_.clear(byte);
+}
+
 void Cutter::clear() {
   history_.clear();
   next_frame_ = 0;

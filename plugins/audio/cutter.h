@@ -24,6 +24,10 @@ class Cutter {
   // Lets go of the samples that no frame to come can read.
   void trim();
   void clear();
+  // A cutter for what follows the whole samples so far. It has any bytes of a sample that is not whole yet.
+  Cutter rest(Frames frames) const;
+  // Goes on with `frame`, in place of another cutter whose history starts at `byte`. Its own is empty.
+  void resume(std::int64_t frame, std::int64_t byte);
 
  private:
   std::shared_ptr<const Frames> frames_;

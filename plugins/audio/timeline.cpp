@@ -3,22 +3,9 @@
 #include <algorithm>
 
 #include "common/errors.h"
-#include "common/frame_times.h"
 #include "common/segments.h"
 
 namespace spectral::gst {
-namespace {
-
-// GStreamer's usual limit for jitter. A larger jump breaks the stream at once, so that no frame spans a dropout.
-constexpr GstClockTime kMaxJitter = 40 * GST_MSECOND;
-
-}  // namespace
-
-Timeline::Timeline(int rate, GstClockTimeDiff start)
-    : rate_(rate),
-      origin_(start),
-      align_(gst_audio_stream_align_new(rate, std::max<GstClockTime>(kMaxJitter, samples_to_time(2, rate)), 0),
-             gst_audio_stream_align_free) {}
 
 std::int64_t Timeline::samples_to(GstClockTime time) const {
   return static_cast<std::int64_t>(
@@ -30,7 +17,8 @@ std::int64_t Timeline::samples_in(GstClockTime time, GstClockTime duration) cons
   return samples_to(time + duration) - samples_to(time);
 }
 
-Timeline::Verdict Timeline::judge(const GstSegment& segment, GstClockTime time, std::int64_t count) {
+Timeline::Verdict Timeline::judge(const GstSegment& segment, GstClockTime time, std::int64_t count,
+                                  std::int64_t length) {
   Verdict verdict{{0, count}, GST_CLOCK_TIME_NONE};
   // Sources of bytes, such as filesrc, stamp their first buffer 0 wherever it starts.
   const bool timed = segment.format == GST_FORMAT_TIME && time <= G_MAXINT64 / 4;
@@ -42,34 +30,33 @@ Timeline::Verdict Timeline::judge(const GstSegment& segment, GstClockTime time, 
     }
     verdict.time = std::max(time + samples_to_time(verdict.kept.begin, rate_), segment.start);
   } else if (!anchored_ && segment.format == GST_FORMAT_TIME) {
-    origin_ = std::max(origin_, static_cast<GstClockTimeDiff>(segment.start));
+    start_ = std::max(start_, static_cast<GstClockTimeDiff>(segment.start));
   }
-  const auto kept = static_cast<guint>(std::min<std::int64_t>(verdict.kept.end - verdict.kept.begin, G_MAXUINT));
-  if (kept == 0) return {verdict.kept, GST_CLOCK_TIME_NONE};
-  if (timed || aligning_) {
-    const GstClockTime expected =
-        gst_audio_stream_align_get_timestamp_at_discont(align_.get()) +
-        samples_to_time(static_cast<std::int64_t>(gst_audio_stream_align_get_samples_since_discont(align_.get())),
-                        rate_);
-    const bool jumps =
-        gst_audio_stream_align_process(align_.get(), static_cast<gboolean>(!aligning_), timed ? verdict.time : expected,
-                                       kept, nullptr, nullptr, nullptr) != FALSE;
-    verdict.breaks = jumps && aligning_;
-    aligning_ = true;
-  }
+  if (verdict.kept.begin == verdict.kept.end) return {verdict.kept, GST_CLOCK_TIME_NONE};
+  if (!timed || !anchored_) return verdict;
+  const auto given = static_cast<GstClockTimeDiff>(verdict.time);
+  const GstClockTimeDiff elapsed = samples_to_time(length, rate_);
+  if (!reference_) reference_ = {given - elapsed, {rate_, given}};
+  verdict.breaks = !reference_->drift.follows(given, reference_->origin + elapsed);
   return verdict;
 }
 
 void Timeline::anchor(const Verdict& verdict) {
   if (anchored_) return;
-  aligning_ = GST_CLOCK_TIME_IS_VALID(verdict.time);
-  if (aligning_) origin_ = static_cast<GstClockTimeDiff>(verdict.time);
+  if (GST_CLOCK_TIME_IS_VALID(verdict.time)) {
+    start_ = static_cast<GstClockTimeDiff>(verdict.time);
+    reference_ = {start_, {rate_, start_}};
+  }
   anchored_ = verdict.kept.begin < verdict.kept.end;
 }
 
-void Timeline::end_after(std::int64_t length) {
-  origin_ += samples_to_time(length, rate_);
-  anchored_ = aligning_ = false;
+void Timeline::end_after(std::int64_t length) { *this = Timeline(rate_, origin() + samples_to_time(length, rate_)); }
+
+FrameTimes Timeline::next_frames(const Layout& layout, std::int64_t base, std::int64_t first, std::int64_t count) {
+  const GstClockTimeDiff origin = start_ + shown_ + samples_to_time(base, rate_);
+  const GstClockTimeDiff drift = slew(shown_, correction(), samples_to_time(count * layout.x.step, rate_));
+  shown_ += drift;
+  return {layout, origin, first, count, drift};
 }
 
 GstSegment output_segment(const GstSegment& input) {

@@ -45,6 +45,11 @@ void ComputingBase::negotiate() {
             gst_query_find_allocation_meta(query.get(), deferred_work_api(), nullptr) != FALSE;
 }
 
+std::optional<bool> ComputingBase::answer_query(GstQuery* query) {
+  if (is_wish_query(query)) add_wish(query, published_wish());
+  return std::nullopt;
+}
+
 std::shared_ptr<const Run> ComputingBase::make_run(Recipe recipe, const Run* earlier,
                                                    std::shared_ptr<Executor>& executor) {
   if (!executor) executor = std::make_shared<Executor>(element());

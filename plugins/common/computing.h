@@ -31,7 +31,7 @@ class ComputingBase : public Element {
   virtual void forget_runs() = 0;
 
   void negotiate() override;
-  void observe_query(GstQuery* query) override { gst::answer(query, published_wish()); }
+  std::optional<bool> answer_query(GstQuery* query) override;
 
  private:
   Wish complete(const Wish& demand) const;

@@ -48,9 +48,9 @@ void Element::attach(GstElement* element) {
     // The source pad stops first. Upstream would post an error for an event that came just then.
     return GST_PAD_IS_FLUSHING(owner_of(pad).source_) ? GST_FLOW_FLUSHING : refusal;
   });
-  gst_pad_set_event_function(source_, [](GstPad* pad, GstObject* parent, GstEvent* event) {
-    owner_of(pad).observe_upstream_event(event);
-    return gst_pad_event_default(pad, parent, event);
+  gst_pad_set_event_function(source_, [](GstPad* pad, GstObject* parent, GstEvent* given) -> gboolean {
+    Event event(given);
+    return owner_of(pad).take_upstream_event(given) || gst_pad_event_default(pad, parent, event.release()) != FALSE;
   });
 }
 
@@ -224,8 +224,8 @@ bool Element::query(GstPad* pad, GstQuery* query) {
     guarded([&] { answer(*proposal); });
     return false;
   }
-  observe_query(query);
-  if (!passes_on(query) || gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
+  if (const std::optional<bool> result = answer_query(query)) return *result;
+  if (gst_pad_query_default(pad, GST_OBJECT(element_), query) == FALSE) return false;
   if (const Caps allowed = pad == sink_ && GST_QUERY_TYPE(query) == GST_QUERY_CAPS ? allowed_input() : nullptr) {
     GstCaps* possible = nullptr;
     gst_query_parse_caps_result(query, &possible);

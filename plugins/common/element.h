@@ -56,9 +56,10 @@ class Element {
   virtual void propose(GstQuery* /*allocation*/) {}
 
   // These run in any thread.
-  virtual void observe_upstream_event(GstEvent* /*event*/) {}
-  virtual void observe_query(GstQuery* /*query*/) {}
-  virtual bool passes_on(GstQuery* /*query*/) { return true; }
+  // True if the event goes no further.
+  virtual bool take_upstream_event(GstEvent* /*event*/) { return false; }
+  // The query's result, or nothing to pass it on, with whatever this has added.
+  virtual std::optional<bool> answer_query(GstQuery* /*query*/) { return std::nullopt; }
   // What the input is restricted to besides its template, or null.
   virtual Caps allowed_input() { return nullptr; }
 
@@ -68,6 +69,8 @@ class Element {
   const char* factory_name() const { return GST_OBJECT_NAME(gst_element_get_factory(element_)); }
   // The input's.
   const GstCaps* input_caps() const { return input_caps_.get(); }
+  // For check(): whether `input` is not the element's yet.
+  bool is_proposed(const Format& input) const { return input.caps != input_caps_; }
   const GstSegment& segment() const { return segment_; }
 
   // Takes on settings and links that have changed since the last buffer.
@@ -89,6 +92,8 @@ class Element {
   // False once downstream has refused a buffer of the present input for good.
   bool flowing() const { return flow_ == GST_FLOW_OK || flow_ == GST_FLOW_NOT_LINKED; }
   void break_stream();
+  // For a break that the element makes itself.
+  void mark_discont() { discont_ = true; }
 
   // Whether the element has worked since it started.
   bool is_running() const { return last_good_ != nullptr; }

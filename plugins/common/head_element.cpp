@@ -3,6 +3,8 @@
 #include "common/executor.h"
 #include "common/layout_caps.h"
 #include "common/pinned.h"
+#include "common/queries.h"
+#include "video/lateness.h"
 
 namespace spectral::gst {
 
@@ -24,6 +26,16 @@ void HeadElement::forget_runs() {
 void HeadElement::negotiate() {
   ComputingBase::negotiate();
   sends_origin_ = ask_who_wants_origin(source_pad()) != nullptr;
+}
+
+std::optional<bool> HeadElement::answer_query(GstQuery* query) {
+  if (is_custom_query(query, kOriginRequest)) {
+    if (!sends_origin_) gst_pad_mark_reconfigure(source_pad());
+    return true;
+  }
+  // What comes after this element is no concern of an earlier head's.
+  if (is_custom_query(query, kOriginQuery) || is_custom_query(query, kEveryPictureQuery)) return false;
+  return ComputingBase::answer_query(query);
 }
 
 void HeadElement::send_origin(decltype(Origin::part) part) {

@@ -26,17 +26,16 @@ class HeadElement : public ComputingBase {
   void send_origin(decltype(Origin::part) part);
 
   void negotiate() override;
+  std::optional<bool> answer_query(GstQuery* query) override;
   void stop() override;
 
  private:
   void forget_runs() override;
-  // What comes after this element is no concern of an earlier head's.
-  bool passes_on(GstQuery* query) override { return !is_origin_query(query); }
   Caps allowed_input() override { return ask_who_wants_origin(source_pad()); }
 
   std::optional<Source> source_;
   std::shared_ptr<GstCaps> source_caps_;
-  bool sends_origin_ = false;
+  std::atomic<bool> sends_origin_ = false;
   bool takes_host_memory_ = true;
   std::shared_ptr<const Run> run_;
   std::shared_ptr<Executor> executor_;

@@ -10,7 +10,8 @@ namespace {
 // Copies and parts of a memory share this, until one of them is written to.
 class Payload {
  public:
-  explicit Payload(const Work& work) : bytes_(work.bytes()), executor_(work.run->executor), work_(work) {}
+  explicit Payload(const Work& work)
+      : bytes_(work.bytes()), executor_(work.run->executor), lineage_(work.lineage), work_(work) {}
   Payload(Block result, std::size_t bytes) : bytes_(bytes), result_(std::move(result)) {}
 
   std::optional<Work> pending() {
@@ -33,6 +34,8 @@ class Payload {
     return host_ = download(result(), bytes_);
   }
 
+  const std::shared_ptr<const Lineage>& lineage() const { return lineage_; }
+
   Object<GstElement> owner() const {
     const std::shared_ptr<Executor> executor = executor_.lock();
     return executor ? executor->owner() : nullptr;
@@ -42,6 +45,7 @@ class Payload {
   std::recursive_mutex mutex_;
   std::size_t bytes_;
   std::weak_ptr<Executor> executor_;  // A result does not keep its plan alive.
+  std::shared_ptr<const Lineage> lineage_;
   std::optional<Work> work_;
   Block result_;
   Block host_;
@@ -140,6 +144,11 @@ Buffer make_buffer(const Block& result, std::size_t bytes) {
 std::optional<Work> deferred_work(GstBuffer* buffer) {
   const Memory* memory = whole_memory(buffer);
   return memory != nullptr ? memory->payload->pending() : std::nullopt;
+}
+
+std::shared_ptr<const Lineage> lineage_of(GstBuffer* buffer) {
+  const Memory* memory = whole_memory(buffer);
+  return memory != nullptr ? memory->payload->lineage() : nullptr;
 }
 
 Block bytes_of(GstBuffer* buffer) {

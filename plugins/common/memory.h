@@ -16,6 +16,9 @@ Buffer make_buffer(const Block& result, std::size_t bytes);
 // The work in `buffer`, if that is one whole memory of ours that nobody has computed.
 std::optional<Work> deferred_work(GstBuffer* buffer);
 
+// That of the work which made `buffer`, or null.
+std::shared_ptr<const Lineage> lineage_of(GstBuffer* buffer);
+
 // The bytes of any buffer, left on a GPU if they are there.
 Block bytes_of(GstBuffer* buffer);
 // The same, but copied if they are someone else's, who may want them back.

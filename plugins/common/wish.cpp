@@ -31,8 +31,9 @@ Wish ask_peers(GstPad* pad) {
   return read(gst_query_get_structure(query.get()));
 }
 
-void answer(GstQuery* query, const Wish& wish) {
-  if (!is_custom_query(query, kQueryName)) return;
+bool is_wish_query(GstQuery* query) { return is_custom_query(query, kQueryName); }
+
+void add_wish(GstQuery* query, const Wish& wish) {
   GstStructure* fields = gst_query_writable_structure(query);
   write(fields, read(fields).or_else(wish));
 }

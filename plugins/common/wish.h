@@ -33,8 +33,9 @@ struct Wish {
 
 // What the nearest elements on that side of `pad` ask for.
 Wish ask_peers(GstPad* pad);
-// Adds to `query` if it is that of ask_peers(). It is then passed on and fails, so that a tee asks every branch.
-void answer(GstQuery* query, const Wish& wish);
+bool is_wish_query(GstQuery* query);
+// Adds to the query of ask_peers(). It is then passed on and fails, so that a tee asks every branch.
+void add_wish(GstQuery* query, const Wish& wish);
 
 // GST_SPECTRAL_BACKEND.
 Wish environment_wish();

@@ -56,11 +56,19 @@ class RowMaterial final : public Material {
   std::size_t frame_bytes_;
 };
 
+// All the steps that a signal's frames have been through, in this run or before it. With it, an overlap-add can go on
+// with a chain's earlier settings for as long as it takes to fade to the new ones.
+struct Lineage {
+  std::vector<Step> steps;
+  std::uint64_t revision = 0;  // Rises with each change of their settings, unless a control source makes it.
+};
+
 struct Work {
   std::shared_ptr<const Run> run;
   std::shared_ptr<const Material> material;
   std::int64_t first_frame = 0;
   std::int64_t frames = 1;
+  std::shared_ptr<const Lineage> lineage;  // Null if nobody wants it, or if someone else has written to the rows.
 
   std::size_t bytes() const { return (run->layout.is_counted ? 1 : frames) * run->layout.frame_bytes(); }
 };

@@ -1,5 +1,7 @@
 #include "origin/origin.h"
 
+#include "common/queries.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -26,8 +28,10 @@ Event origin_event(Origin origin) {
                                     gst_structure_new(kName, "token", GST_TYPE_BUFFER, token.get(), nullptr)));
 }
 
+bool is_origin_event(GstEvent* event) { return gst_event_has_name(event, kName) != FALSE; }
+
 std::shared_ptr<const Origin> origin_in(GstEvent* event) {
-  if (gst_event_has_name(event, kName) == FALSE) return nullptr;
+  if (!is_origin_event(event)) return nullptr;
   GstBuffer* given = nullptr;
   gst_structure_get(gst_event_get_structure(event), "token", GST_TYPE_BUFFER, &given, nullptr);
   const Buffer token(given);
@@ -36,14 +40,9 @@ std::shared_ptr<const Origin> origin_in(GstEvent* event) {
 }
 
 Caps ask_who_wants_origin(GstPad* source_pad) {
-  const Query query(gst_query_new_custom(GST_QUERY_CUSTOM, gst_structure_new_empty(kName)));
+  const Query query = new_custom_query(kOriginQuery);
   gst_pad_peer_query(source_pad, query.get());
   return caps_in(gst_query_get_structure(query.get()));
-}
-
-bool is_origin_query(GstQuery* query) {
-  const GstStructure* fields = GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM ? gst_query_get_structure(query) : nullptr;
-  return fields != nullptr && gst_structure_has_name(fields, kName) != FALSE;
 }
 
 void want_origin(GstQuery* query, const GstCaps* allowed) {

@@ -74,7 +74,15 @@ class Pixels {
     const std::size_t end = first + (extent.rows - 1) * stride + extent.bytes;
     const Block block = on_gpu_ ? on_gpu_->plane(plane, end)
                                 : map_plane(buffer_, meta != nullptr ? meta->offset[plane] : info_.offset[plane], end);
-    return {{{block.data, block.data.get() + first}, block.gpu}, stride};
+    return {{{block.data, block.data.get() + first}, block.gpu}, stride, extent.rows};
+  }
+
+  // Whether the buffer is in system memory, and has room for `rows` whole lines of the plane.
+  bool holds(int plane, std::size_t rows) const {
+    const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer_);
+    return !on_gpu_ &&
+           (meta != nullptr ? meta->offset[plane] + rows * meta->stride[plane]
+                            : info_.offset[plane] + rows * info_.stride[plane]) <= gst_buffer_get_size(buffer_);
   }
 
  private:
@@ -115,8 +123,14 @@ std::vector<Plane> planes_of(const VideoFormat& format, GstBuffer* buffer) {
     const int shrink = static_cast<int>(info.finfo->w_sub[number]);
     require_stream(planes.size() > 1 || crop.x % (1 << shrink) == 0, "a crop at x=", crop.x,
                    " splits the pairs of pixels in ", info.finfo->name);
-    planes[component.plane] = source.part(component.plane, std::int64_t{crop.x >> shrink} * component.pixel_stride,
-                                          crop.y >> info.finfo->h_sub[number], plane_extent(whole, component.plane));
+    const int top = crop.y >> info.finfo->h_sub[number];
+    Transfer extent = plane_extent(whole, component.plane);
+    // Each field has chroma lines of its own, so there is an even number of them.
+    const bool has_one_more =
+        GST_VIDEO_INFO_IS_INTERLACED(&info) && info.finfo->h_sub[number] > 0 && extent.rows % 2 != 0;
+    if (has_one_more && source.holds(component.plane, top + extent.rows + 1)) ++extent.rows;
+    planes[component.plane] =
+        source.part(component.plane, std::int64_t{crop.x >> shrink} * component.pixel_stride, top, extent);
     ++number;
   }
   return planes;

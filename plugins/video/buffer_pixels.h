@@ -18,6 +18,7 @@ struct Crop {
 struct Plane {
   Block pixels;
   std::int64_t stride = 0;
+  std::size_t rows = 0;
 };
 
 // The part of `buffer` that counts: its crop meta's, or else all that the caps describe.

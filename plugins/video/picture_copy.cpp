@@ -62,9 +62,10 @@ Block PictureCopier::copy(const VideoFormat& format, GstBuffer* buffer, const Gs
   const std::vector<std::byte> zeros(has_padding(info, picture) ? info.size : 0);
   if (!zeros.empty()) copy_rows({copy.get(), zeros.data(), zeros.size()}, gpu, kThreadStream);
   for (int index = 0; const Plane& plane : planes) {
-    const Transfer extent = plane_extent(picture, index);
-    copy_rows({copy.get() + info.offset[index], plane.pixels.data.get(), extent.bytes, extent.rows,
-               static_cast<std::size_t>(info.stride[index]), static_cast<std::size_t>(plane.stride)},
+    const std::size_t room = (index + 1 < std::ssize(planes) ? info.offset[index + 1] : info.size) - info.offset[index];
+    copy_rows({copy.get() + info.offset[index], plane.pixels.data.get(), plane_extent(picture, index).bytes,
+               std::min(plane.rows, room / info.stride[index]), static_cast<std::size_t>(info.stride[index]),
+               static_cast<std::size_t>(plane.stride)},
               gpu, kThreadStream);
     ++index;
   }

@@ -1,11 +1,13 @@
 element_tests = files(
   'answers_test.cpp',
   'cuda_memory_test.cpp',
+  'files_test.cpp',
   'framer_test.cpp',
   'fusion_test.cpp',
   'held_settings_test.cpp',
   'live_test.cpp',
   'loop_test.cpp',
+  'messages_test.cpp',
   'model_test.cpp',
   'pace_test.cpp',
   'peak_test.cpp',
