@@ -6,6 +6,7 @@
 #include "audio/spectrum_means.h"
 #include "common/computing.h"
 #include "common/executor.h"
+#include "common/message_budget.h"
 #include "common/registration.h"
 #include "common/segments.h"
 #include "elements.h"
@@ -176,6 +177,12 @@ class Spectrum final : public Computing<SpectrumSettings> {
   }
 
   void post() {
+    const std::size_t channels = settings().multi_channel ? state_->format.signal().channels : 1;
+    const std::size_t bytes = MessageBudget::bytes_for(state_->fields.size() * channels, settings().bands);
+    if (!budget_.admits(element(), bytes)) {
+      for (Field& field : state_->fields) field.means.clear();
+      return;
+    }
     const GstClockTime time = state_->time;
     const GstClockTime in_stream = stream_time(segment(), time);
     GstStructure* message =
@@ -184,7 +191,7 @@ class Spectrum final : public Computing<SpectrumSettings> {
                           running_time(segment(), time), "duration", G_TYPE_UINT64, state_->interval, nullptr);
     for (Field& field : state_->fields)
       field.means.move_to(message, field.name, field.offset, settings().multi_channel);
-    gst_element_post_message(element(), gst_message_new_element(GST_OBJECT(element()), message));
+    budget_.post(element(), message, bytes);
   }
 
   void reset() override {
@@ -199,6 +206,7 @@ class Spectrum final : public Computing<SpectrumSettings> {
   void stop() override { state_.reset(); }
   Caps allowed_input() override { return Caps(gst_pad_peer_query_caps(source_pad(), nullptr)); }
 
+  MessageBudget budget_;
   std::optional<State> state_;
 };
 

@@ -60,7 +60,8 @@ TEST(Defaults, AreThoseOfTheManual) {
   EXPECT_EQ(defaults_of("peakoverlay"), " scale=1");
   EXPECT_EQ(defaults_of("cudaifft"), where);
   EXPECT_EQ(defaults_of("cudaoverlapadd"), where + " tail=drop");
-  EXPECT_EQ(defaults_of("peakenc"), " format=csv");
+  EXPECT_EQ(defaults_of("peakenc"), " format=csv empty-rows=false");
+  EXPECT_EQ(defaults_of("npyenc"), " streamable=true");
 }
 
 std::string error_of(const std::string& elements, const std::string& caps = caps_of(kMono), std::size_t bytes = 16384) {
