@@ -1,5 +1,6 @@
 #include "common/memory.h"
 
+#include <atomic>
 #include <mutex>
 
 #include "common/executor.h"
@@ -7,7 +8,8 @@
 namespace spectral::gst {
 namespace {
 
-// Copies and parts of a memory share this, until one of them is written to.
+// Copies and parts of a memory share this, until one of them is written to. A copy that is made while it is being
+// written shares nothing.
 class Payload {
  public:
   explicit Payload(const Work& work)
@@ -34,6 +36,7 @@ class Payload {
     return host_ = download(result(), bytes_);
   }
 
+  std::atomic<int>& writers() { return writers_; }
   const std::shared_ptr<const Lineage>& lineage() const { return lineage_; }
 
   Object<GstElement> owner() const {
@@ -43,6 +46,7 @@ class Payload {
 
  private:
   std::recursive_mutex mutex_;
+  std::atomic<int> writers_ = 0;
   std::size_t bytes_;
   std::weak_ptr<Executor> executor_;  // A result does not keep its plan alive.
   std::shared_ptr<const Lineage> lineage_;
@@ -64,20 +68,35 @@ GstMemory* new_memory(std::shared_ptr<Payload> payload, int flags, GstMemory* pa
   return memory;
 }
 
-GstMemory* new_part(GstMemory* memory, int flags, GstMemory* parent, gssize offset, gssize size) {
-  return new_memory(static_cast<Memory*>(memory)->payload, flags, parent, memory->maxsize, memory->offset + offset,
+GstMemory* new_part(std::shared_ptr<Payload> payload, GstMemory* memory, int flags, GstMemory* parent, gssize offset,
+                    gssize size) {
+  return new_memory(std::move(payload), flags, parent, memory->maxsize, memory->offset + offset,
                     size < 0 ? memory->size - offset : size);
 }
 
+GstMemory* copy(GstMemory* memory, gssize offset, gssize size) {
+  const std::shared_ptr<Payload>& payload = static_cast<Memory*>(memory)->payload;
+  try {
+    return new_part(payload->writers() == 0
+                        ? payload
+                        : std::make_shared<Payload>(duplicate(payload->result(), memory->maxsize), memory->maxsize),
+                    memory, 0, nullptr, offset, size);
+  } catch (const std::exception&) {
+    post_current_error(payload->owner().get());
+    return nullptr;
+  }
+}
+
 // Writing gives the memory a payload of its own, which is on the host alone.
-void* map(GstMemory* base, gsize /*size*/, GstMapFlags flags) {
+void* map(GstMemory* base, GstMapInfo* info, gsize /*size*/) {
   std::shared_ptr<Payload>& payload = static_cast<Memory*>(base)->payload;
   try {
     Block host = payload->on_host();
-    if ((flags & GST_MAP_WRITE) != 0) {
+    if ((info->flags & GST_MAP_WRITE) != 0 && payload->writers() == 0) {
       if (payload.use_count() > 1) host = duplicate(host, base->maxsize);
       payload = std::make_shared<Payload>(host, base->maxsize);
     }
+    if ((info->flags & GST_MAP_WRITE) != 0) ++payload->writers();
     return const_cast<std::byte*>(host.data.get());
   } catch (const std::exception&) {
     post_current_error(payload->owner().get());
@@ -88,14 +107,14 @@ void* map(GstMemory* base, gsize /*size*/, GstMapFlags flags) {
 void init_allocator(GTypeInstance* instance, void* /*type_class*/) {
   GstAllocator* own = GST_ALLOCATOR_CAST(instance);
   own->mem_type = "SpectralMemory";
-  own->mem_map = map;
-  own->mem_unmap = [](GstMemory*) {};
-  own->mem_copy = [](GstMemory* memory, gssize offset, gssize size) {
-    return new_part(memory, 0, nullptr, offset, size);
+  own->mem_map_full = map;
+  own->mem_unmap_full = [](GstMemory* memory, GstMapInfo* info) {
+    if ((info->flags & GST_MAP_WRITE) != 0) --static_cast<Memory*>(memory)->payload->writers();
   };
+  own->mem_copy = copy;
   own->mem_share = [](GstMemory* memory, gssize offset, gssize size) {
-    return new_part(memory, GST_MEMORY_FLAG_READONLY, memory->parent != nullptr ? memory->parent : memory, offset,
-                    size);
+    return new_part(static_cast<Memory*>(memory)->payload, memory, GST_MEMORY_FLAG_READONLY,
+                    memory->parent != nullptr ? memory->parent : memory, offset, size);
   };
   GST_OBJECT_FLAG_SET(own, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
   GST_OBJECT_FLAG_SET(own, GST_OBJECT_FLAG_MAY_BE_LEAKED);
@@ -174,9 +193,18 @@ Block writable_bytes_of(GstBuffer* buffer) {
       memory != nullptr && (memory->payload.use_count() > 1 || gst_buffer_is_all_memory_writable(buffer) == FALSE);
   Block block = memory != nullptr ? memory->payload->result() : lasting_bytes_of(buffer);
   if (is_shared) block = duplicate(block, bytes);
-  gst_buffer_replace_all_memory(buffer,
-                                new_memory(std::make_shared<Payload>(block, bytes), 0, nullptr, bytes, 0, bytes));
-  return block;
+  const auto payload = std::make_shared<Payload>(block, bytes);
+  GstMemory* const own = new_memory(payload, 0, nullptr, bytes, 0, bytes);
+  gst_buffer_replace_all_memory(buffer, own);
+  // As for any map, the lock makes a copy of the buffer copy the memory too.
+  gst_memory_lock(gst_memory_ref(own), GST_LOCK_FLAG_READWRITE);
+  ++payload->writers();
+  const auto unlock = [own, payload](const std::byte*) {
+    --payload->writers();
+    gst_memory_unlock(own, GST_LOCK_FLAG_READWRITE);
+    gst_memory_unref(own);
+  };
+  return {{block.data.get(), unlock}, block.gpu};
 }
 
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer) {

@@ -23,7 +23,7 @@ std::shared_ptr<const Lineage> lineage_of(GstBuffer* buffer);
 Block bytes_of(GstBuffer* buffer);
 // The same, but copied if they are someone else's, who may want them back.
 Block lasting_bytes_of(GstBuffer* buffer);
-// The same, and from now on the only bytes of `buffer`, which shares them with no other.
+// The same, and from now on the only bytes of `buffer`. It shares them with no other for as long as the result lives.
 Block writable_bytes_of(GstBuffer* buffer);
 // The bytes of any buffer on the host, aligned for floats.
 std::shared_ptr<const std::byte> host_bytes(GstBuffer* buffer);

@@ -1,6 +1,10 @@
+#include <dlfcn.h>
+
 #include <algorithm>
+#include <cstring>
 
 #include "elements/audio.h"
+#include "include/gst/spectral/spectral.h"
 
 namespace spectral::test {
 namespace {
@@ -62,6 +66,42 @@ TEST_P(Fusion, AnEditIsNeverLostAndSpoilsNoCopy) {
   chain.push_all(samples(std::vector(16, 1.0)));
   EXPECT_EQ(chain.finish_floats(), Floats(18, 0));
   for (const Buffer& copy : copies) EXPECT_EQ(to_floats(to_bytes(copy.get())), Floats(16, 1));
+}
+
+TEST_P(Fusion, ACopyOfABufferThatIsBeingWrittenIsACopy) {
+  const auto next = [](Chain& chain) {
+    chain.push_all(ramp(1, 4));
+    return std::move(chain.take().at(0));
+  };
+  Chain chain("cudaframer frame-size=4 overlap=0 center=false window=rectangular", caps_of(kMono));
+  const Bytes nine = samples({9});
+  for (const auto copy_of : {gst_buffer_copy_deep, gst_buffer_copy}) {
+    const Buffer buffer = next(chain);
+    GstMapInfo info{};
+    ASSERT_TRUE(gst_buffer_map(buffer.get(), &info, GST_MAP_READWRITE));
+    std::ranges::copy(nine, info.data);
+    const Buffer copy(copy_of(buffer.get()));
+    std::ranges::copy(nine, info.data + 4);
+    gst_buffer_unmap(buffer.get(), &info);
+    EXPECT_THAT(to_floats(to_bytes(buffer.get())), ElementsAre(9, 9, 3, 4));
+    EXPECT_THAT(to_floats(to_bytes(copy.get())), ElementsAre(9, 2, 3, 4));
+  }
+  // Likewise where it lies, through the plugin that GStreamer has loaded.
+  void* const plugin = dlopen("libgstcudaspectral.so", RTLD_NOW | RTLD_NOLOAD);
+  const auto map_in_place = reinterpret_cast<decltype(&gst_spectral_map)>(dlsym(plugin, "gst_spectral_map"));
+  const auto unmap = reinterpret_cast<decltype(&gst_spectral_unmap)>(dlsym(plugin, "gst_spectral_unmap"));
+  const gst::Caps caps(gst_pad_get_current_caps(chain.harness()->sinkpad));
+  for (const auto copy_of : {gst_buffer_copy_deep, gst_buffer_copy}) {
+    const Buffer buffer = next(chain);
+    GstSpectralMap map{};
+    ASSERT_TRUE(map_in_place(buffer.get(), caps.get(), GST_MAP_READWRITE, &map, nullptr));
+    const Buffer copy(copy_of(buffer.get()));
+    if (map.device < 0) std::memcpy(map.data, nine.data(), 4);
+    if (map.device >= 0) gpu()->copy({map.data, nine.data(), 4}, nullptr);
+    ASSERT_TRUE(unmap(&map, nullptr, nullptr));
+    EXPECT_THAT(to_floats(to_bytes(buffer.get())), ElementsAre(9, 2, 3, 4));
+    EXPECT_THAT(to_floats(to_bytes(copy.get())), ElementsAre(1, 2, 3, 4));
+  }
 }
 
 TEST_P(Fusion, DeferredWorkOutlivesItsPipeline) {
