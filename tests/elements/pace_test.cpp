@@ -1,11 +1,13 @@
 // Batching, threads and backend=auto.
 #include <latch>
+#include <thread>
 
 #include "elements/audio.h"
 
 namespace spectral::test {
 namespace {
 
+using ::testing::AnyOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -29,11 +31,18 @@ TEST_P(Pace, BatchesAndThreadsGiveTheSameBytes) {
 TEST_P(Pace, BuffersThatWaitLeaveAsOne) {
   Chain chain(kBatched + " name=last", caps_of(kMono), false);
   chain.push_all(ramp(0, 256));
+  chain.take();
+  // Without a worker the probe is in this thread, and must not wait for it.
   std::latch gate(1);
-  chain.probe("last", [&](GstBuffer*) { gate.wait(); });
+  chain.probe("last", [&, pusher = std::this_thread::get_id()](GstBuffer*) {
+    if (std::this_thread::get_id() != pusher) gate.wait();
+  });
   chain.push_all(ramp(0, 6400), 256);
   gate.count_down();
-  EXPECT_LE(chain.finish().size(), 4);
+  const std::vector<Buffer> out = chain.finish();
+  // The one at the gate, all that waited behind it, and the end.
+  EXPECT_THAT(out.size(), AnyOf(2, 3));
+  EXPECT_EQ(out.back()->offset_end, 1 + (256 + 6400) / 64);
 }
 
 TEST_P(Pace, AnApplicationMayPushOneBufferAndWait) {
@@ -110,7 +119,10 @@ TEST_P(Pace, TheSeekAfterASegmentReturnsWhileTheSinkWaitsToPlay) {
 
 TEST(Auto, KeepsLightWorkOnTheCpu) {
   g_unsetenv("GST_SPECTRAL_BACKEND");
-  Pipeline pipeline("audiotestsrc num-buffers=430 ! cudaframer ! cudafft ! cudapeak ! fakesink");
+  // A try for this GPU would end in a warning. The sink holds the last buffers back for long enough to hear of that.
+  Pipeline pipeline(
+      "audiotestsrc num-buffers=430 ! cudaframer cuda-device-id=99 ! cudafft ! cudapeak ! fakesink sync=true "
+      "ts-offset=-8000000000");
   pipeline.play();
   EXPECT_THAT(pipeline.plans(), ElementsAre("cpu simd cudaframer!cudafft!cudapeak"));
   EXPECT_EQ(pipeline.warning(), "");
@@ -124,17 +136,24 @@ TEST(Auto, MovesHeavyWorkWithNoFrameLostOrRepeated) {
                      "max-frequency=0 cuda-device-id=",
                      device),
                 caps_of(kMono), false);
+    // No two buffers within the period are alike, so one in another's place shows.
+    constexpr int kPeriod = 997;
     int length = 0;
+    const auto push_next = [&] {
+      std::vector<double> values(1000);
+      for (double& value : values) value = length++ % kPeriod;
+      chain.push_all(samples(values));
+    };
     wait_until([&] {
-      chain.push_all(ramp(std::exchange(length, length + 1000) % 1000, 1000));
+      push_next();
       return chain.plans().size() > 1;
     });
-    chain.push_all(ramp(0, 1000));
+    push_next();
     const Floats sums = chain.finish_floats();
-    ASSERT_EQ(sums.size(), 2 * (length + 1000 - 15));
+    ASSERT_EQ(sums.size(), 2 * (length - 15));
     for (std::size_t frame = 0; frame < sums.size() / 2; ++frame) {
       double expected = 0;
-      for (std::size_t at = frame; at < frame + 16; ++at) expected += static_cast<double>(at % 1000);
+      for (std::size_t at = frame; at < frame + 16; ++at) expected += static_cast<double>(at % kPeriod);
       ASSERT_NEAR(sums[2 * frame], expected, 0.1) << frame;
     }
     const bool moves = device == 0 && any_gpu();
