@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstring>
 
+#include "common/background.h"
+
 namespace spectral::gst {
 
 void post_plan(GstElement* element, bool on_gpu, std::string_view route, const std::string& steps) {
@@ -66,13 +68,24 @@ void Executor::choose_station(const Work& work) {
   station_->prepare(work.run);
 }
 
+// In the background, so that the stream need not wait for it, even to stop.
 void Executor::start_gpu(const Run& run) {
-  auto_ = Auto::starting;
-  started_ = std::async(std::launch::async, [recipe = run.recipe, wish = run.wish] {
+  using Task = std::packaged_task<std::unique_ptr<Station>()>;
+  const auto task = std::make_shared<Task>([recipe = run.recipe, wish = run.wish, executor = weak_from_this()] {
     auto station = std::make_unique<Station>(start_cuda(wish));
-    station->plan.emplace(recipe, station->gpu, station->threads = wish.threads);
+    if (!executor.expired()) station->plan.emplace(recipe, station->gpu, station->threads = wish.threads);
     return station;
   });
+  started_ = task->get_future();
+  const std::shared_future<void> done = run_in_background([task] { (*task)(); });
+  auto_ = Auto::starting;
+  // An application may destroy its own context once the elements are gone.
+  if (const Object<GstElement> element = run.wish.context != nullptr ? owner() : nullptr) {
+    const auto await = [](void* own, GObject*) {
+      std::unique_ptr<std::shared_future<void>>(static_cast<std::shared_future<void>*>(own))->wait();
+    };
+    g_object_weak_ref(G_OBJECT(element.get()), await, new std::shared_future<void>(done));
+  }
 }
 
 Block Executor::run_plan(const Work& work) {

@@ -12,7 +12,7 @@ namespace spectral::gst {
 
 // Does work, with a plan and memory that it keeps from one piece to the next. Thread-safe, and of use after its
 // element has stopped or is gone.
-class Executor {
+class Executor : public std::enable_shared_from_this<Executor> {
  public:
   explicit Executor(GstElement* owner) : owner_(owner) {}
 

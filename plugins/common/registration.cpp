@@ -1,5 +1,7 @@
 #include "common/registration.h"
 
+#include "common/background.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -60,6 +62,7 @@ void init_class(void* type_class, void* data) {
 void init_instance(GTypeInstance* instance, void* type_class) {
   Element* element = reinterpret_cast<Instance*>(instance)->element = static_cast<Class*>(type_class)->own->create();
   element->attach(GST_ELEMENT_CAST(instance));
+  guard_exit();
 }
 
 }  // namespace
