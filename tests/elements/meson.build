@@ -1,6 +1,7 @@
 element_tests = files(
   'answers_test.cpp',
   'cuda_memory_test.cpp',
+  'drift_test.cpp',
   'files_test.cpp',
   'framer_test.cpp',
   'fusion_test.cpp',
@@ -11,6 +12,7 @@ element_tests = files(
   'model_test.cpp',
   'pace_test.cpp',
   'peak_test.cpp',
+  'seams_test.cpp',
   'settings_test.cpp',
   'stored_test.cpp',
   'stress_test.cpp',
