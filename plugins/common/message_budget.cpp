@@ -27,8 +27,8 @@ bool has_live_input(GstPad* sink) {
 }  // namespace
 
 std::size_t MessageBudget::bytes_for(std::size_t arrays, std::size_t length) {
-  // GLib allocates the values of an array in eights.
-  return 512 + arrays * (96 + sizeof(GValue) * ((length + 7) / 8 * 8));
+  // The message with its other fields, and the arrays, whose values GLib allocates in eights.
+  return 1280 + arrays * (96 + sizeof(GValue) * ((length + 7) / 8 * 8));
 }
 
 bool MessageBudget::await_room(GstElement* element, std::size_t bytes) {
