@@ -1,26 +1,37 @@
 """Frames, bins and peaks of GStreamer samples as tensors, with no copy: `torch.from_dlpack(Tensor(sample))`."""
 
+from __future__ import annotations
+
 import ctypes
 import functools
+import operator
 from typing import Any
 
 __all__ = ["Tensor"]
 
 _POINTER = ctypes.c_void_p
-_new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, _POINTER, ctypes.c_char_p, _POINTER)(
-    ("PyCapsule_New", ctypes.pythonapi)
-)
+_CPU, _CUDA = 1, 2
 
 
 class _Error(ctypes.Structure):
     _fields_ = [("domain", ctypes.c_uint32), ("code", ctypes.c_int), ("message", ctypes.c_char_p)]
 
 
+class _Methods(ctypes.Structure):
+    """As in plugins/access/dlpack.cpp."""
+
+    _fields_ = [
+        ("copy", ctypes.CFUNCTYPE(ctypes.c_int, _POINTER, ctypes.c_int, _POINTER)),
+        ("capsule", ctypes.PYFUNCTYPE(ctypes.py_object, _POINTER, ctypes.c_int, ctypes.c_int)),
+    ]
+
+
 class _Managed(ctypes.Structure):
     _fields_ = [
         ("data", _POINTER),
         ("device", ctypes.c_int32 * 2),
-        ("description", _POINTER * 5),
+        ("description", _POINTER * 4),
+        ("methods", ctypes.POINTER(_Methods)),
         ("release", ctypes.CFUNCTYPE(None, _POINTER)),
     ]
 
@@ -32,6 +43,12 @@ def _plugin() -> ctypes.CDLL:
     for function in plugin.gst_sample_get_buffer, plugin.gst_sample_get_caps, plugin.gst_spectral_to_dlpack:
         function.restype = _POINTER
     return plugin
+
+
+def _take_message(error: Any) -> str:
+    message: str = error.contents.message.decode()
+    _plugin().g_error_free(error)
+    return message
 
 
 class Tensor:
@@ -48,20 +65,44 @@ class Tensor:
         buffer, caps = _POINTER(plugin.gst_sample_get_buffer(address)), _POINTER(plugin.gst_sample_get_caps(address))
         error = ctypes.POINTER(_Error)()
         if not (managed := plugin.gst_spectral_to_dlpack(buffer, caps, ctypes.byref(error))):
-            message = error.contents.message.decode()
-            plugin.g_error_free(error)
-            raise ValueError(message)
+            raise ValueError(_take_message(error))
         self._managed = _Managed.from_address(managed)
         self._device: tuple[int, int] = (self._managed.device[0], self._managed.device[1])
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._device
 
-    def __dlpack__(self, **_options: Any) -> Any:
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """As in the array API standard. The bytes are complete, so `stream` only decides what their release awaits."""
+        device = self._device if dl_device is None else tuple(dl_device)
+        if device != (_CPU, 0) and (device[0] != _CUDA or device[1] < 0):
+            raise BufferError(f"dl_device={dl_device} is neither the CPU nor a CUDA device")
+        is_moved = device != self._device
+        if is_moved and copy is not None and not copy:
+            raise BufferError(f"the data is on device {self._device}, and copy=False keeps it from device {device}")
+        if stream is not None and operator.index(stream) != -1:
+            if stream < 0 or _CUDA not in (device[0], self._device[0]):
+                raise ValueError(f"stream={stream} is no stream of device {device}: use None")
+        is_versioned = max_version is not None and max_version[0] >= 1
+        # The standard forbids 0, with which older libraries mean the default stream.
+        names_a_stream = stream not in (None, -1, 0, 1)
+
         managed, self._managed = self._managed, None
         if managed is None:
             raise BufferError("this tensor has been taken: make another from the sample")
-        return _new_capsule(ctypes.addressof(managed), b"dltensor", None)
+        methods, address, error = managed.methods.contents, ctypes.addressof(managed), ctypes.POINTER(_Error)()
+        gpu = device[1] if device[0] == _CUDA else -1
+        if (copy or is_moved) and not methods.copy(address, gpu, ctypes.byref(error)):
+            self._managed = managed
+            raise BufferError(_take_message(error))
+        return methods.capsule(address, is_versioned, names_a_stream)
 
     def __del__(self) -> None:
         if self._managed is not None:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "access/reporting.h"
 #include "common/frame_times.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
@@ -10,17 +11,6 @@ using namespace spectral;
 using namespace spectral::gst;
 
 namespace {
-
-template <class Action>
-gboolean reporting(GError** error, const Action& action) {
-  try {
-    action();
-    return TRUE;
-  } catch (const std::exception& fault) {
-    g_set_error_literal(error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED, fault.what());
-    return FALSE;
-  }
-}
 
 Layout layout_for(GstBuffer* buffer, const GstCaps* caps) {
   require_stream(buffer != nullptr && caps != nullptr && gst_caps_is_fixed(caps) != FALSE,

@@ -28,7 +28,8 @@ GST_SPECTRAL_API gboolean gst_spectral_unmap(GstSpectralMap* map, void* cuda_str
 /* The time of frame `index` of the buffer, as a timestamp. It is GST_CLOCK_STIME_NONE if the caps do not fit. */
 GST_SPECTRAL_API GstClockTimeDiff gst_spectral_frame_time(GstBuffer* buffer, const GstCaps* caps, gint64 index);
 
-/* A DLManagedTensor of the buffer's bytes, for reading, or NULL. It outlives the buffer and its pipeline. */
+/* A DLManagedTensor of the buffer's bytes, for reading, or NULL. It outlives the buffer and its pipeline. Its
+ * deleter waits for the default stream, in the data's context and in the device's primary one. */
 GST_SPECTRAL_API void* gst_spectral_to_dlpack(GstBuffer* buffer, const GstCaps* caps, GError** error);
 
 /* For gst_element_set_context() on a pipeline that has not started: its elements then use this CUcontext in place of

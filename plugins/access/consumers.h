@@ -1,0 +1,13 @@
+#pragma once
+
+#include "common/blocks.h"
+
+namespace spectral::gst {
+
+enum class ConsumerStreams { legacy_default, all };
+
+// Waits for work that an array library may have queued on `block`, if that is on a GPU. It waits in the block's own
+// context and in the device's primary one, which those libraries use also for memory that a decoder's context owns.
+void await_consumers(const Block& block, ConsumerStreams streams) noexcept;
+
+}  // namespace spectral::gst
