@@ -8,6 +8,10 @@
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudamemory.h>
+
+// From GStreamer 1.24 on, memory may have work pending on a stream of its own. As a weak symbol, this is looked up in
+// the library that the plugin runs with, whichever it was built against.
+extern "C" [[gnu::weak]] void gst_cuda_memory_sync(GstCudaMemory* memory);
 #endif
 
 namespace spectral::gst {
@@ -34,9 +38,8 @@ CudaPicture map(GstBuffer* buffer, int access) {
   GstCudaMemory* cuda = cuda_memory_of(buffer);
   const std::shared_ptr<Gpu> gpu = Gpu::adopt({cuda_context_of(buffer), gst_cuda_context_get_handle(cuda->context)});
   const auto mapping = std::make_shared<Mapping>(buffer, access | GST_MAP_CUDA);
-#if GST_CHECK_VERSION(1, 24, 0)
-  gst_cuda_memory_sync(cuda);
-#endif
+  // After the mapping, which may itself queue an upload. A writer waits too, or earlier work could land on its own.
+  if (gst_cuda_memory_sync != nullptr) gst_cuda_memory_sync(cuda);
   CudaPicture picture{{{mapping, mapping->bytes().data()}, gpu}, mapping->bytes().size()};
   std::ranges::copy(cuda->info.offset, picture.offsets.begin());
   std::ranges::copy(cuda->info.stride, picture.strides.begin());
