@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -50,17 +51,30 @@ def test_the_cpu_needs_no_cuda_library(outside, libraries):
     assert not re.search(r"\blib(cuda|cudart|cufft|nvrtc)\.so", needed)
 
 
-@pytest.mark.parametrize(
+PROGRAMS = pytest.mark.parametrize(
     "program, packages, printed",
     [
         ("library_alone", ["spectral"], "440.0 Hz at -6.0 dBFS"),
         ("push_and_pull", ["gstreamer-cudaspectral-1.0", "gstreamer-app-1.0"], "0.125 s: 440.0 Hz"),
     ],
 )
+
+
+@PROGRAMS
 def test_a_program_builds_with_pkg_config(outside, libraries, program, packages, printed):
     outside.env["PKG_CONFIG_PATH"] = f"{libraries}/pkgconfig:{outside.env.get('PKG_CONFIG_PATH', '')}"
     flags = outside.run("pkg-config", "--cflags", "--libs", *packages).stdout.split()
     outside.run("c++", "-std=c++20", ROOT / f"pipelines/apps/{program}.cpp", *flags, f"-Wl,-rpath,{libraries}")
+    assert outside.run("./a.out").stdout.startswith(printed)
+
+
+@PROGRAMS
+def test_a_program_builds_against_the_build_folder(outside, program, packages, printed):
+    outside.env["GST_PLUGIN_PATH"] = str(BUILD / "plugins")
+    outside.env["GST_REGISTRY"] = os.environ.get("GST_REGISTRY", str(outside.folder / "registry"))
+    outside.env["PKG_CONFIG_PATH"] = f"{BUILD}/meson-uninstalled:{outside.env.get('PKG_CONFIG_PATH', '')}"
+    flags = shlex.split(outside.run("pkg-config", "--cflags", "--libs", *packages).stdout)
+    outside.run("c++", "-std=c++20", ROOT / f"pipelines/apps/{program}.cpp", *flags)
     assert outside.run("./a.out").stdout.startswith(printed)
 
 
