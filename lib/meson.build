@@ -59,4 +59,8 @@ install_subdir('include/spectral', exclude_files: ['mel_scale.h', 'require.h'], 
 meson.override_dependency('spectral', spectral_dep)
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'spectral', description: 'FFTs of overlapped frames and tiles, on a GPU or with SIMD',
-  libraries: ['-L${libdir}', '-lspectral'])
+  libraries: ['${linkflags}', '-lspectral'],
+  extra_cflags: '-I${headerdir}',
+  variables: {'linkflags': '-L${libdir}', 'headerdir': '${includedir}'},
+  uninstalled_variables: {'headerdir': meson.current_source_dir() / 'include'},
+  unescaped_uninstalled_variables: {'linkflags': '"-L@0@" "-Wl,-rpath,@0@"'.format(meson.current_build_dir())})

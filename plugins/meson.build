@@ -2,7 +2,7 @@ gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system'
 gst_audio_dep = dependency('gstreamer-audio-1.0', include_type: 'system')
 gst_video_dep = dependency('gstreamer-video-1.0', include_type: 'system')
 plugin_deps = [spectral_dep, gst_dep, gst_audio_dep, gst_video_dep, dependency('cairo', include_type: 'system'),
-  dependency('sndfile'), dependency('threads')]
+  dependency('sndfile'), dl_dep, dependency('threads')]
 plugin_args = ['-DVERSION="@0@"'.format(meson.project_version()), '-DPACKAGE="@0@"'.format(meson.project_name())]
 
 plugin_include = include_directories('.')
@@ -22,17 +22,15 @@ plugin = shared_library('gstcudaspectral',
   'cudaaverage.cpp', 'cudacorrelate.cpp', 'cudafft.cpp', 'cudafftfilter.cpp', 'cudaframer.cpp', 'cudaifft.cpp',
   'cudamel.cpp', 'cudaoverlapadd.cpp', 'cudapeak.cpp', 'cudaspectrogram.cpp', 'cudaspectrum.cpp', 'cudatile2d.cpp',
   'npyenc.cpp', 'peakenc.cpp', 'peakoverlay.cpp', 'plugin.cpp',
-  'access/dlpack.cpp', 'access/map.cpp',
+  'access/consumers.cpp', 'access/dlpack.cpp', 'access/map.cpp',
   'audio/audio_format.cpp', 'audio/byte_history.cpp', 'audio/cutter.cpp', 'audio/drift.cpp',
   'audio/spectrum_means.cpp', 'audio/timeline.cpp',
   'average/totals.cpp',
-  'common/appraisal.cpp', 'common/background.cpp',
-  'common/batcher.cpp', 'common/blocks.cpp', 'common/computing.cpp', 'common/element.cpp',
-  'common/control.cpp', 'common/element_settings.cpp', 'common/message_budget.cpp', 'common/proposal.cpp',
-  'common/errors.cpp', 'common/executor.cpp', 'common/frame_times.cpp', 'common/fusing_element.cpp',
-  'common/head_element.cpp', 'common/layout_caps.cpp', 'common/memory.cpp', 'common/pinned.cpp',
-  'common/properties.cpp', 'common/registration.cpp', 'common/segments.cpp', 'common/stager.cpp',
-  'common/step_element.cpp', 'common/wish.cpp',
+  'common/appraisal.cpp', 'common/background.cpp', 'common/batcher.cpp', 'common/blocks.cpp', 'common/computing.cpp',
+  'common/control.cpp', 'common/element.cpp', 'common/element_settings.cpp', 'common/errors.cpp', 'common/executor.cpp',
+  'common/frame_times.cpp', 'common/fusing_element.cpp', 'common/head_element.cpp', 'common/layout_caps.cpp',
+  'common/memory.cpp', 'common/message_budget.cpp', 'common/pinned.cpp', 'common/properties.cpp', 'common/proposal.cpp',
+  'common/registration.cpp', 'common/segments.cpp', 'common/stager.cpp', 'common/step_element.cpp', 'common/wish.cpp',
   'drawing/canvas.cpp', 'drawing/chart.cpp', 'drawing/palette.cpp', 'drawing/scale.cpp', 'drawing/strips.cpp',
   'filter/npy_taps.cpp', 'filter/sound_taps.cpp', 'filter/taps_file.cpp',
   'npy/sinks.cpp', 'npy/spool.cpp',
@@ -56,7 +54,10 @@ meson.override_dependency('gstreamer-cudaspectral-1.0', plugin_dep)
 install_subdir('include/gst', install_dir: get_option('includedir'))
 pkgconfig.generate(name: 'gstreamer-cudaspectral-1.0', description: 'Access to the buffers of the cudaspectral plugin',
   requires: 'gstreamer-1.0',
-  libraries: ['-L${libdir}/gstreamer-1.0', '-Wl,-rpath,${libdir}/gstreamer-1.0', '-lgstcudaspectral'])
+  libraries: ['-L${pluginsdir}', '-Wl,-rpath,${pluginsdir}', '-lgstcudaspectral'],
+  extra_cflags: '-I${headerdir}',
+  variables: {'pluginsdir': '${libdir}/gstreamer-1.0', 'headerdir': '${includedir}'},
+  uninstalled_variables: {'pluginsdir': meson.current_build_dir(), 'headerdir': meson.current_source_dir() / 'include'})
 
 plugin_folder = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
 if plugin_folder != gst_dep.get_variable('pluginsdir', default_value: '')
