@@ -126,14 +126,20 @@ SPECTRAL_INLINE float quick_atan2(float y, float x) {
   return copysignf(x < 0 ? static_cast<float>(kPi) - angle : angle, y);
 }
 
-SPECTRAL_INLINE float not_a_number() { return __builtin_bit_cast(float, 0x7fc00000); }
-
 #ifdef __CUDACC_RTC__
-// A shape reaches a kernel's source as its bytes, so that nothing but numbers is ever written there.
-template <class Shape>
-struct Words {
-  int values[sizeof(Shape) / sizeof(int)];
+SPECTRAL_INLINE float not_a_number() { return __int_as_float(0x7fc00000); }
+
+// A shape reaches a kernel's source as a flat list of these, so that nothing but numbers is ever written there. A word
+// converts to no struct, so the list also fills nested shapes. NVRTC has no bit cast before 12.3.
+struct ShapeWord {
+  int value;
+
+  constexpr operator int() const { return value; }
+  template <class Enum>
+  requires(__is_enum(Enum)) constexpr operator Enum() const { return static_cast<Enum>(value); }
 };
+#else
+SPECTRAL_INLINE float not_a_number() { return __builtin_nanf(""); }
 #endif
 
 }  // namespace spectral

@@ -1,26 +1,25 @@
 #include "cuda/compiler.h"
 
-#include <nvrtc.h>
-
 #include <algorithm>
 #include <memory>
 #include <vector>
 
 #include "cuda/disk_cache.h"
+#include "cuda/nvrtc_api.h"
 #include "spectral/require.h"
 
 namespace spectral::cuda {
 namespace {
 
 void check(nvrtcResult result) {
-  if (result != NVRTC_SUCCESS) throw GpuError(text("NVRTC failed: ", nvrtcGetErrorString(result)));
+  if (result != NVRTC_SUCCESS) throw GpuError(text("NVRTC failed: ", nvrtc().nvrtcGetErrorString(result)));
 }
 
 int newest_capability() {
   int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count));
+  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
   std::vector<int> capabilities(count);
-  check(nvrtcGetSupportedArchs(capabilities.data()));
+  check(nvrtc().nvrtcGetSupportedArchs(capabilities.data()));
   return std::ranges::max(capabilities);
 }
 
@@ -37,7 +36,7 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, si
 std::string toolchain_id() {
   int major = 0;
   int minor = 0;
-  check(nvrtcVersion(&major, &minor));
+  check(nvrtc().nvrtcVersion(&major, &minor));
   std::string headers;
   for (const EmbeddedHeader& header : embedded_headers()) headers += header.text;
   return text("NVRTC ", major, ".", minor, " headers ", std::hash<std::string>{}(headers));
@@ -53,19 +52,20 @@ std::string compile(const std::string& source, int capability) {
     texts.push_back(header.text);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
-                           names.data()));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+  check(nvrtc().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
+                                   names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
 
   const int newest = newest_capability();
   const bool native = capability <= newest;
   const std::string target = native ? text("-arch=sm_", capability) : text("-arch=compute_", newest);
   const char* const options[] = {target.c_str(), "-std=c++20", "-default-device"};
-  if (nvrtcCompileProgram(program, std::size(options), options) != NVRTC_SUCCESS) {
-    throw GpuError(
-        text("a kernel did not compile: ", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str()));
+  if (nvrtc().nvrtcCompileProgram(program, std::size(options), options) != NVRTC_SUCCESS) {
+    throw GpuError(text("a kernel did not compile: ",
+                        fetch(program, nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog).c_str()));
   }
-  return native ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN) : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+  return native ? fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
+                : fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
 }
 
 std::string compile_cached(const std::string& source, int capability, std::string& warning) {

@@ -14,13 +14,15 @@
 
 namespace spectral::cuda {
 
-// `shape` as a constant expression of the type named `type`.
+// `shape` as a constant expression of the type named `type`, whose members are ints, enums, and such structs and
+// arrays.
 template <class Shape>
 std::string constant(std::string_view type, const Shape& shape) {
   static_assert(std::has_unique_object_representations_v<Shape>);
   std::string words;
-  for (const int word : std::bit_cast<std::array<int, sizeof(Shape) / sizeof(int)>>(shape)) words += text(word, ", ");
-  return text("__builtin_bit_cast(", type, ", Words<", type, ">{{", words, "}})");
+  for (const int word : std::bit_cast<std::array<int, sizeof(Shape) / sizeof(int)>>(shape))
+    words += text("ShapeWord{", word, "}, ");
+  return text(type, "{", words, "}");
 }
 
 struct Piece {

@@ -59,12 +59,12 @@ kernel_headers = custom_target('kernel_headers.cpp',
 
 # All that turns a program into GPU code. It needs no GPU, and the tests link it too.
 kernel_compiler = static_library('spectral-kernels',
-  kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp',
+  kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp', 'nvrtc_api.cpp',
   '../steps/fft/gpu.cpp', '../steps/frames/gpu.cpp', '../steps/peaks/gpu.cpp', '../steps/tiles/gpu.cpp',
   '../steps/filter/gpu.cpp', '../steps/inverse/gpu.cpp', '../steps/overlap_add/gpu.cpp',
   '../steps/average/gpu.cpp', '../steps/bands/gpu.cpp', '../steps/correlate/gpu.cpp', '../steps/surface/gpu.cpp',
   include_directories: private_include,
-  dependencies: [cuda_headers, nvrtc_dep],
+  dependencies: [cuda_headers, nvrtc_dep, dl_dep],
   gnu_symbol_visibility: 'inlineshidden',
   override_options: in_dozens,
   pic: true)
