@@ -138,6 +138,10 @@ struct ShapeWord {
   template <class Enum>
   requires(__is_enum(Enum)) constexpr operator Enum() const { return static_cast<Enum>(value); }
 };
+
+// Templates take shapes as references to this, since NVRTC 12.0 aborts on a reference to a template's own argument.
+template <auto Shape>
+constexpr auto kConstant = Shape;
 #else
 SPECTRAL_INLINE float not_a_number() { return __builtin_nanf(""); }
 #endif

@@ -22,7 +22,7 @@ std::string constant(std::string_view type, const Shape& shape) {
   std::string words;
   for (const int word : std::bit_cast<std::array<int, sizeof(Shape) / sizeof(int)>>(shape))
     words += text("ShapeWord{", word, "}, ");
-  return text(type, "{", words, "}");
+  return text("kConstant<", type, "{", words, "}>");
 }
 
 struct Piece {

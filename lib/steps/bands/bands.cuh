@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <BandShape Shape>
+template <const BandShape& Shape>
 struct BandStep {
   static constexpr bool kWritesOutput = false;
 

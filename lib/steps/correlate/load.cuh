@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <CrossShape Shape>
+template <const CrossShape& Shape>
 struct CrossLoad {
   using Args = CrossArgs;
   static constexpr bool kHoldsBins = true;

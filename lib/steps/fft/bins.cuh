@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <BinShape Shape>
+template <const BinShape& Shape>
 struct BinStep {
   static constexpr bool kWritesOutput = false;
   static constexpr int kLength = row_bins(Shape);

@@ -7,7 +7,7 @@
 
 namespace spectral {
 
-template <RowPasses Passes>
+template <const RowPasses& Passes>
 class RowFft {
  public:
   using Threads = Team<Passes.team>;

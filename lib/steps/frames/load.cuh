@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <FrameShape Shape>
+template <const FrameShape& Shape>
 class FrameLoad {
  public:
   using Args = FrameArgs;

@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <UnfoldShape Shape>
+template <const UnfoldShape& Shape>
 struct SpectrumLoad {
   using Args = const Byte*;
   static constexpr bool kHoldsBins = true;

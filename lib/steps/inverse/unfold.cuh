@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <UnfoldShape Shape>
+template <const UnfoldShape& Shape>
 struct UnfoldStep {
   static constexpr bool kWritesOutput = false;
   static constexpr TransformShape kTransform = Shape.bins.transform;

@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <TileShape Shape>
+template <const TileShape& Shape>
 class TileLoad {
  public:
   using Args = TileArgs;
