@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <FoldShape Shape>
+template <const FoldShape& Shape>
 struct FoldStep {
   FoldValues values;
 
@@ -72,7 +72,7 @@ struct FoldStep {
 };
 
 // Each warp joins a stretch of the parts, and the first then joins those in their order.
-template <FoldShape Shape>
+template <const FoldShape& Shape>
 SPECTRAL_INLINE void join_parts(const JoinArgs& args) {
   constexpr unsigned kBlocks = divide_up(Shape.length + 1, kJoinSide);
   __shared__ double values[kJoinSide][kJoinSide];
@@ -82,7 +82,7 @@ SPECTRAL_INLINE void join_parts(const JoinArgs& args) {
   const Int64 channel = blockIdx.x / kBlocks;
   const int at = blockIdx.x % kBlocks * kJoinSide + lane;
   // The count is joined as a sum.
-  const AverageMode mode = at >= Shape.length ? AverageMode::mean : Shape.mode;
+  const AverageMode mode = at >= Shape.length ? AverageMode::mean : AverageMode{Shape.mode};
   const int each = divide_up(args.count, kJoinSide);
   double value = empty_fold(mode);
   double frames = 0;

@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-template <FilterShape Shape>
+template <const FilterShape& Shape>
 struct FilterStep {
   static constexpr bool kWritesOutput = false;
   static constexpr int kLength = row_bins(Shape.bins);

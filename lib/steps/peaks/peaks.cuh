@@ -7,7 +7,7 @@
 
 namespace spectral {
 
-template <PeakShape Shape>
+template <const PeakShape& Shape>
 struct PeakStep {
   static constexpr bool kWritesOutput = true;
   static constexpr int kBins = row_bins(Shape.bins);

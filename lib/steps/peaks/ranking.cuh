@@ -7,7 +7,7 @@
 namespace spectral {
 
 // A row of bins in shared or global memory.
-template <PeakShape Shape>
+template <const PeakShape& Shape>
 struct PeakRow {
   static constexpr Output kUnit = Shape.bins.output;
   using Value = decltype(bin_of<kUnit>());
@@ -30,7 +30,7 @@ struct PeakRow {
   }
 };
 
-template <PeakShape Shape, class Team>
+template <const PeakShape& Shape, class Team>
 struct Ranking {
   static constexpr PeakShape kShape = Shape;
   static constexpr int kLanes = Team::kSize;

@@ -8,7 +8,7 @@
 
 namespace spectral {
 
-template <SurfaceShape Shape>
+template <const SurfaceShape& Shape>
 struct SurfaceStep {
   static constexpr bool kWritesOutput = true;
   static constexpr int kLength = Shape.width * Shape.height;
