@@ -1,6 +1,5 @@
 #include "cuda/compiler.h"
 
-#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -15,14 +14,6 @@ void check(nvrtcResult result) {
   if (result != NVRTC_SUCCESS) throw GpuError(text("NVRTC failed: ", nvrtc().nvrtcGetErrorString(result)));
 }
 
-int newest_capability() {
-  int count = 0;
-  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
-  std::vector<int> capabilities(count);
-  check(nvrtc().nvrtcGetSupportedArchs(capabilities.data()));
-  return std::ranges::max(capabilities);
-}
-
 std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t*),
                   nvrtcResult (*get)(nvrtcProgram, char*)) {
   std::size_t size = 0;
@@ -34,17 +25,26 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, si
 
 // All that decides a kernel's code, besides its own source and the GPU.
 std::string toolchain_id() {
-  int major = 0;
-  int minor = 0;
-  check(nvrtc().nvrtcVersion(&major, &minor));
   std::string headers;
   for (const EmbeddedHeader& header : embedded_headers()) headers += header.text;
-  return text("NVRTC ", major, ".", minor, " headers ", std::hash<std::string>{}(headers));
+  return text("NVRTC ", compiler().version, " headers ", std::hash<std::string>{}(headers));
 }
 
 }  // namespace
 
+Compiler compiler() {
+  int major = 0;
+  int minor = 0;
+  int count = 0;
+  check(nvrtc().nvrtcVersion(&major, &minor));
+  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+  Compiler found{1000 * major + 10 * minor, std::vector<int>(count)};
+  check(nvrtc().nvrtcGetSupportedArchs(found.capabilities.data()));
+  return found;
+}
+
 std::string compile(const std::string& source, int capability) {
+  const Target target = choose_target(compiler(), capability);
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const EmbeddedHeader& header : embedded_headers()) {
@@ -56,16 +56,14 @@ std::string compile(const std::string& source, int capability) {
                                    names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
 
-  const int newest = newest_capability();
-  const bool native = capability <= newest;
-  const std::string target = native ? text("-arch=sm_", capability) : text("-arch=compute_", newest);
-  const char* const options[] = {target.c_str(), "-std=c++20", "-default-device"};
+  const std::string architecture = text(target.is_ptx ? "-arch=compute_" : "-arch=sm_", target.capability);
+  const char* const options[] = {architecture.c_str(), "-std=c++20", "-default-device"};
   if (nvrtc().nvrtcCompileProgram(program, std::size(options), options) != NVRTC_SUCCESS) {
     throw GpuError(text("a kernel did not compile: ",
                         fetch(program, nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog).c_str()));
   }
-  return native ? fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN)
-                : fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
+  if (target.is_ptx) return fetch(program, nvrtc().nvrtcGetPTXSize, nvrtc().nvrtcGetPTX);
+  return fetch(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN);
 }
 
 std::string compile_cached(const std::string& source, int capability, std::string& warning) {

@@ -4,6 +4,8 @@
 #include <span>
 #include <string>
 
+#include "cuda/target.h"
+
 namespace spectral::cuda {
 
 struct EmbeddedHeader {
@@ -14,7 +16,9 @@ struct EmbeddedHeader {
 // All that a kernel may include. The build generates this from the real files.
 std::span<const EmbeddedHeader> embedded_headers();
 
-// Machine code for a compute capability such as 90, or PTX if that is newer than NVRTC. Throws GpuError with the log.
+Compiler compiler();
+
+// Machine code or PTX, as choose_target() says, for a compute capability. Throws GpuError with the log.
 std::string compile(const std::string& source, int capability);
 
 // The same, through the cache on disk. `warning` says what was wrong with that.

@@ -40,6 +40,9 @@ std::shared_ptr<Gpu> Context::of(const std::shared_ptr<void>& handle) {
 Context::Context(std::shared_ptr<void> handle) : handle_(std::move(handle)) {
   const Current current = make_current();
   check(driver().cuCtxGetDevice(&device_), "using the CUDA context");
+  capability_ = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  check_gpu(compiler(), capability_, driver().version);
 }
 
 template <class T, class Release>
@@ -158,10 +161,7 @@ std::shared_ptr<CUfunc_st> Context::load(const std::string& source, int shared_b
   const std::scoped_lock lock(entry->mutex);
   if (entry->function != nullptr) return {entry, entry->function};
   std::string warning;
-  const std::string image = compile_cached(source,
-                                           10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                                               attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-                                           warning);
+  const std::string image = compile_cached(source, capability_, warning);
   if (const std::scoped_lock own_lock(mutex_); !warning.empty()) warning_ = warning;
   const Current current = make_current();
   CUmodule loaded = nullptr;

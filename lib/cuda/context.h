@@ -20,6 +20,7 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   static std::shared_ptr<Gpu> primary(int device);
   static std::shared_ptr<Gpu> of(const std::shared_ptr<void>& handle);
 
+  // Throws GpuError if no kernel could run there.
   explicit Context(std::shared_ptr<void> handle);
 
   int device() const override { return device_; }
@@ -62,6 +63,7 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
 
   std::shared_ptr<void> handle_;
   CUdevice device_ = 0;
+  int capability_ = 0;
   std::mutex mutex_;
   std::string warning_;
   std::map<std::string, std::weak_ptr<Loaded>> kernels_;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/cuda_module.h"
+#include "cuda/target.h"
 #include "spectral/require.h"
 
 namespace spectral::cuda {
@@ -25,6 +26,9 @@ void* symbol(void* library, const char* name) {
 Driver load() {
   void* library = dlopen(kDriverLibrary, RTLD_LAZY);
   Driver table;
+  // First of all, as an old driver may lack other functions.
+  reinterpret_cast<decltype(&cuDriverGetVersion)>(symbol(library, "cuDriverGetVersion"))(&table.version);
+  check_driver(table.version, CUDA_VERSION);
 // In two steps, so that cuda.h's macros first turn each name into that of its current version.
 #define SPECTRAL_QUOTE(name) #name
 #define SPECTRAL_LOAD(name) table.name = reinterpret_cast<decltype(table.name)>(symbol(library, SPECTRAL_QUOTE(name)));

@@ -20,6 +20,7 @@ struct Driver {
 #define SPECTRAL_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
   SPECTRAL_DRIVER_FUNCTIONS(SPECTRAL_DECLARE)
 #undef SPECTRAL_DECLARE
+  int version = 0;  // The newest CUDA that it supports, such as 12080.
 };
 
 // Loads and starts the driver on first use.

@@ -88,12 +88,17 @@ struct KernelSource {
 };
 
 constexpr std::size_t kMaxFusedStages = 16;
+// The most that a team of several warps declares besides its scratch.
+constexpr int kStaticSharedBytes = 512;
 
 // The whole program as one kernel, if it can be one.
 struct FusedSource {
   KernelSource kernel;
   LoadPiece load;
   std::vector<Complex<float>> twiddles;
+
+  // On a GPU that gives a block so much shared memory.
+  bool fits(int shared_bytes) const { return kernel.shared_bytes + kStaticSharedBytes <= shared_bytes; }
 };
 
 std::optional<FusedSource> fused_source(const Program& program);

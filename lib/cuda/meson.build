@@ -26,10 +26,11 @@ static_cufft = get_option('cufft') != 'shared' and cufft_archive != ''
 assert(static_cufft or get_option('cufft') != 'static', 'cufft=static, but the toolkit has no libcufft_static.a')
 cudart_dep = [cpp.find_library('cudart_static', dirs: cuda_dirs), dependency('threads'), dl_dep, cpp.find_library('rt')]
 if static_cufft
-  # The archive's kernels are relocatable, and run only on the architectures that they are linked for.
+  # The archive's kernels are relocatable, and run only on the architectures that they are linked for. A Jetson
+  # does not run the code of its major architecture, so the minor ones count too.
   cufft_device_code = custom_target('cufft_device_code.o',
     output: 'cufft_device_code.o',
-    command: [nvcc, '-dlink', '-arch=all-major', '-Xcompiler=-fPIC', cufft_archive, '-o', '@OUTPUT@'])
+    command: [nvcc, '-dlink', '-arch=all', '-Xcompiler=-fPIC', cufft_archive, '-o', '@OUTPUT@'])
   cufft_dep = declare_dependency(sources: cufft_device_code,
     dependencies: [cpp.find_library('cufft_static', dirs: cuda_dirs), cpp.find_library('culibos', dirs: cuda_dirs), cudart_dep])
 else
@@ -59,7 +60,7 @@ kernel_headers = custom_target('kernel_headers.cpp',
 
 # All that turns a program into GPU code. It needs no GPU, and the tests link it too.
 kernel_compiler = static_library('spectral-kernels',
-  kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp', 'nvrtc_api.cpp',
+  kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp', 'nvrtc_api.cpp', 'target.cpp',
   '../steps/fft/gpu.cpp', '../steps/frames/gpu.cpp', '../steps/peaks/gpu.cpp', '../steps/tiles/gpu.cpp',
   '../steps/filter/gpu.cpp', '../steps/inverse/gpu.cpp', '../steps/overlap_add/gpu.cpp',
   '../steps/average/gpu.cpp', '../steps/bands/gpu.cpp', '../steps/correlate/gpu.cpp', '../steps/surface/gpu.cpp',

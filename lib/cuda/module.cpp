@@ -7,9 +7,6 @@
 namespace spectral::cuda {
 namespace {
 
-// What a team of several warps declares besides its scratch.
-constexpr int kStaticSharedBytes = 512;
-
 class Fused final : public Executable {
  public:
   Fused(const Program& program, const FusedSource& source, const std::shared_ptr<Context>& context)
@@ -42,8 +39,7 @@ class Fused final : public Executable {
 std::unique_ptr<Executable> compile_program(const Program& program, const std::shared_ptr<Gpu>& gpu) {
   const auto context = std::static_pointer_cast<Context>(gpu);
   const std::optional<FusedSource> fused = fused_source(program);
-  if (fused && fused->kernel.shared_bytes + kStaticSharedBytes <=
-                   context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) {
+  if (fused && fused->fits(context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))) {
     return std::make_unique<Fused>(program, *fused, context);
   }
   return compile_staged(program, context);
