@@ -26,7 +26,9 @@ suites += {'lib': executable('lib-tests', lib_tests,
   dependencies: [support_dep, gmock_dep, hwy_dep],
   override_options: quick_to_build)}
 if have_cuda
-  suites += {'kernels': executable('kernel-tests', 'lib/kernels_test.cpp',
+  subdir('mock')
+  suites += {'kernels': executable('kernel-tests',
+    'lib/kernel_kinds.cpp', 'lib/kernel_kinds_test.cpp', 'lib/kernels_test.cpp', 'lib/target_test.cpp',
     include_directories: private_include,
     link_with: [lowering, kernel_compiler],
     dependencies: [support_dep, gmock_dep],
@@ -48,24 +50,29 @@ suites += {'elements': executable('element-tests', element_tests,
   dependencies: [elements_dep, gmock_dep],
   override_options: quick_to_build)}
 
-# Each suite writes a report, which tests/run adds up.
+# Each shard of each suite writes a report, which tests/run adds up.
 test_env = environment({'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})
 test_env.prepend('GST_PLUGIN_PATH', meson.project_build_root() / 'plugins')
 reports = meson.current_build_dir() / 'reports'
-foreach name, program : suites
-  foreach shard : [0, 1]
-    test('@0@-@1@'.format(name, shard), find_program('env'),
-      args: ['GTEST_TOTAL_SHARDS=2', 'GTEST_SHARD_INDEX=@0@'.format(shard), program, '--gtest_brief=1',
-             '--gtest_output=xml:@0@/@1@-@2@.xml'.format(reports, name, shard)],
-      env: test_env, depends: plugin, timeout: 1200)
-  endforeach
-endforeach
-
 pytest = find_program('pytest-3', 'pytest', required: get_option('tests'))
-if pytest.found()
-  test('recipes', pytest,
-    args: ['-q', '-p', 'no:cacheprovider', '--junitxml', reports / 'recipes.xml', meson.current_source_dir() / 'recipes'],
-    env: test_env, depends: plugin, timeout: 1200, priority: 1)
-endif
+env_program = find_program('env')
+# One for each core, from 2 to 16.
+shards = run_command('nproc', check: true).stdout().to_int()
+shards = shards < 2 ? 2 : shards
+shards = shards > 16 ? 16 : shards
+foreach shard : range(shards)
+  in_shard = ['GTEST_TOTAL_SHARDS=@0@'.format(shards), 'GTEST_SHARD_INDEX=@0@'.format(shard)]
+  foreach name, program : suites
+    test('@0@-@1@'.format(name, shard), env_program,
+      args: [in_shard, program, '--gtest_brief=1', '--gtest_output=xml:@0@/@1@-@2@.xml'.format(reports, name, shard)],
+      env: test_env, depends: plugin, timeout: 1200, priority: name == 'kernels' ? -1 : 0)
+  endforeach
+  if pytest.found()
+    test('recipes', pytest,
+      args: ['-q', '-p', 'no:cacheprovider', '--junitxml', reports / 'recipes-@0@.xml'.format(shard),
+             meson.current_source_dir() / 'recipes', '--shard=@0@/@1@'.format(shard, shards)],
+      env: test_env, depends: plugin, timeout: 1200, priority: 1)
+  endif
+endforeach
 
 subdir('bench')

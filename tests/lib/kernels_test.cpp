@@ -1,15 +1,19 @@
 // The GPU's kernels, as far as that needs no GPU.
+#include <elf.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <thread>
 
+#include "core/geometry.h"
 #include "core/lower.h"
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
 #include "cuda/kernel_source.h"
 #include "cuda/mergers.h"
+#include "lib/kernel_kinds.h"
 #include "support/backends.h"
 #include "support/pictures.h"
 #include "support/signals.h"
@@ -17,27 +21,69 @@
 namespace spectral::test {
 namespace {
 
-void expect_all_compile(const Recipe& recipe, int capability) {
-  const auto expect_compiles = [&](const cuda::KernelSource& source) {
-    EXPECT_THAT(cuda::compile(source.text, capability), ::testing::StartsWith("\177ELF")) << source.text;
-  };
-  const Program program = lower(recipe).front();
-  const cuda::LoadPiece load = cuda::load_piece_of(program.source).value();
-  expect_compiles(cuda::fused_source(program).value().kernel);
-  expect_compiles(cuda::gather_source(load, row_bytes(program.source)));
-  if (load.removes_mean) expect_compiles(cuda::means_source(load, row_bytes(program.source)));
-  for (const Stage& stage : program.stages) {
-    if (!is_transform(stage)) expect_compiles(cuda::lone_step_source(cuda::step_piece_of(stage)));
+constexpr int kTuringSharedBytes = 64 << 10;
+
+// Every kernel that `program` takes on either route.
+std::vector<cuda::KernelSource> kernels_of(const Program& program) {
+  std::vector<cuda::KernelSource> kernels;
+  if (const auto fused = cuda::fused_source(program); fused && fused->fits(kTuringSharedBytes))
+    kernels.push_back(fused->kernel);
+  if (const auto load = cuda::load_piece_of(program.source)) {
+    kernels.push_back(cuda::gather_source(*load, row_bytes(program.source)));
+    if (load->removes_mean) kernels.push_back(cuda::means_source(*load, row_bytes(program.source)));
   }
-  if (!std::holds_alternative<Ifft>(recipe.steps.back())) return;
-  const Layout spectra = layout_of({recipe.source, {recipe.steps[0]}});
-  expect_compiles(cuda::fused_source(lower({Rows{spectra}, {recipe.steps[1], Ifft{}}})[0]).value().kernel);
-  if (const auto* frames = std::get_if<FrameSource>(&program.source))
-    return expect_compiles(cuda::merge_source(SignalMergeShape{frames->shape, frames->shape.size}));
-  const TileShape& tiles = std::get<TileSource>(program.source).shape;
-  expect_compiles(cuda::merge_source(
-      PictureMergeShape{tiles.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1, 1, {{0, 12}}}));
+  for (const Stage& stage : program.stages) {
+    if (!is_transform(stage)) kernels.push_back(cuda::lone_step_source(cuda::step_piece_of(stage)));
+    if (const auto* fold = std::get_if<FoldStage>(&stage)) kernels.push_back(cuda::merge_source(fold->shape));
+  }
+  return kernels;
 }
+
+cuda::KernelSource overlap_add_kernel(const Recipe& recipe) {
+  const ProgramSource source = lower(recipe).front().source;
+  if (const auto* frames = std::get_if<FrameSource>(&source))
+    return cuda::merge_source(SignalMergeShape{frames->shape, frames->shape.size});
+  const TileShape& tiles = std::get<TileSource>(source).shape;
+  return cuda::merge_source(
+      PictureMergeShape{tiles.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1, 1, {{0, 12}}});
+}
+
+// What a kernel's own declarations take, by its machine code.
+int static_shared_bytes(const std::string& cubin) {
+  const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(cubin.data());
+  const std::span sections(reinterpret_cast<const Elf64_Shdr*>(&cubin[header.e_shoff]), header.e_shnum);
+  for (const Elf64_Shdr& section : sections) {
+    const std::string_view name = &cubin[sections[header.e_shstrndx].sh_offset + section.sh_name];
+    if (name == ".nv.shared.spectral_kernel") return static_cast<int>(section.sh_size);
+  }
+  return 0;
+}
+
+// Up to Turing, which has the least shared memory, it must also fit.
+void expect_compiles(const cuda::KernelSource& source, int capability) {
+  static std::set<std::pair<std::string, int>> done;
+  if (!done.emplace(source.text, capability).second) return;
+  SCOPED_TRACE(source.text);
+  const std::string cubin = cuda::compile(source.text, capability);
+  ASSERT_THAT(cubin, ::testing::StartsWith(ELFMAG));
+  if (capability > 75) return;
+  EXPECT_LE(static_shared_bytes(cubin) + source.shared_bytes, kTuringSharedBytes);
+  if (source.shared_bytes > 0) {
+    EXPECT_LE(static_shared_bytes(cubin), cuda::kStaticSharedBytes);
+  }
+}
+
+void expect_all_compile(const Recipe& recipe, int capability) {
+  for (const cuda::KernelSource& source : kernels_of(lower(recipe).front())) expect_compiles(source, capability);
+}
+
+void expect_loop_compiles(const Recipe& recipe) {
+  expect_all_compile(recipe, 90);
+  expect_all_compile({Rows{layout_of({recipe.source, {recipe.steps[0]}})}, {recipe.steps[1], Ifft{}}}, 90);
+  expect_compiles(overlap_add_kernel(recipe), 90);
+}
+
+int oldest_capability() { return std::max(cuda::kOldestCapability, std::ranges::min(cuda::compiler().capabilities)); }
 
 std::vector<Step> random_steps(std::mt19937& random) {
   std::vector<Step> steps{Fft{.output = any_up_to(random, Output::db), .scaling = any_up_to(random, Scaling::density)}};
@@ -54,16 +100,44 @@ class Kernels : public ::testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(, Kernels, ::testing::Values(16, 45, 400, 2048, 2401, 8192));
 
 TEST_P(Kernels, CompileForFrames) {
-  std::mt19937 random(GetParam());
+  std::mt19937 random(GetParam() + variants().front().seed);
   expect_all_compile({random_frames(random, GetParam()), random_steps(random)}, one_of(random, {75, 90}));
-  expect_all_compile({random_frames(random, GetParam()), loop_steps(random)}, 90);
+  expect_loop_compiles({random_frames(random, GetParam()), loop_steps(random)});
+}
+
+class KernelKinds : public ::testing::TestWithParam<KernelKind> {};
+
+INSTANTIATE_TEST_SUITE_P(, KernelKinds, ::testing::ValuesIn(kernel_kinds()), ::testing::PrintToStringParamName());
+
+TEST_P(KernelKinds, CompileForTheOldestGpu) {
+  for (const Recipe& recipe : GetParam().recipes) expect_all_compile(recipe, oldest_capability());
+  if (GetParam().is_loop()) expect_compiles(overlap_add_kernel(GetParam().recipes[0]), oldest_capability());
+}
+
+TEST(KindsOfKernel, TakeEverySourceAndStageOnBothRoutes) {
+  std::set<std::pair<std::size_t, bool>> sources;
+  std::set<std::pair<std::size_t, bool>> stages;
+  for (const KernelKind& kind : kernel_kinds()) {
+    for (const Recipe& recipe : kind.recipes) {
+      const Program program = lower(recipe).front();
+      const bool is_fused = cuda::fused_source(program).has_value();
+      sources.emplace(program.source.index(), is_fused);
+      for (const Stage& stage : program.stages) stages.emplace(stage.index(), is_fused);
+    }
+  }
+  EXPECT_EQ(sources.size(), 2 * std::variant_size_v<ProgramSource>);
+  EXPECT_EQ(stages.size(), 2 * std::variant_size_v<Stage>);
+}
+
+TEST(OddLines, Compile) {
+  for (const char* function : {"widen", "keep_half"})
+    expect_compiles(cuda::odd_lines_source(function, 31, 16), oldest_capability());
 }
 
 TEST(Answers, Compile) {
   const Frames speech{.signal = {.rate = 16000}, .frame_size = 400};
   expect_all_compile({speech, {Fft{}, Mel{.output = Output::log10}, Average{AverageMode::exponential}}}, 90);
   expect_all_compile({speech, {Fft{.output = Output::db}, Pool{{{0, 3}}}}}, 75);
-  EXPECT_FALSE(cuda::compile(cuda::merge_source(FoldShape{80}).text, 90).empty());
   const Source radio = Frames{.signal = {.channels = 4}, .frame_size = 4096, .iq = true};
   for (const Source& source : {Source(speech), radio, Source(Tiles{.picture = gray(64, 64)})}) {
     const Rows spectra{layout_of({source, {Fft{}}})};
@@ -77,9 +151,9 @@ class TileKernels : public ::testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(, TileKernels, ::testing::Values(4, 15, 32, 64));
 
 TEST_P(TileKernels, Compile) {
-  std::mt19937 random(GetParam());
+  std::mt19937 random(GetParam() + variants().front().seed);
   expect_all_compile({random_tiles(random, GetParam(), 12), random_steps(random)}, one_of(random, {75, 90}));
-  expect_all_compile({random_tiles(random, GetParam(), 12), loop_steps(random)}, 90);
+  expect_loop_compiles({random_tiles(random, GetParam(), 12), loop_steps(random)});
 }
 
 TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
@@ -95,6 +169,30 @@ TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
   for (int size = 1; size <= 8192; ++size) {
     if (largest_prime_factor(size) > 7) continue;
     for (const int iq : {0, 1}) EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, 0, 0).has_value()) << size;
+  }
+}
+
+// As the manual says. The steps are those that need the least and the most shared memory.
+TEST(FusedRoute, FitsTuringUpTo7290PointsAndEveryTile) {
+  const auto fits = [](const Source& source, const std::vector<Step>& steps) {
+    const auto on_rows = std::holds_alternative<Correlate>(steps[0]);
+    const Recipe recipe{on_rows ? Rows{layout_of({source, {Fft{}}})} : source, steps};
+    return cuda::fused_source(lower(recipe).front()).value().fits(kTuringSharedBytes);
+  };
+  const Peaks most{.max_peaks = kMaxPeaks};
+  for (int points = 1024; points <= 8192; ++points) {
+    if (largest_prime_factor(points) > 7) continue;
+    const Frames real{.frame_size = 2 * points};
+    const Frames iq{.signal = {.channels = 2}, .frame_size = points, .iq = true};
+    for (const Frames& frames : {real, iq}) {
+      EXPECT_EQ(fits(frames, {Fft{}}), points != 8000 && points != 8064 && points != 8192) << points;
+      EXPECT_EQ(fits(frames, {Fft{}, most}) && fits(frames, {Correlate{}, most}), points <= 7290) << points;
+    }
+  }
+  for (int side = 2; side <= 64; ++side) {
+    if (largest_prime_factor(side) > 13) continue;
+    const Tiles tiles{.picture = gray(64, 64), .tile_width = side, .tile_height = 64};
+    EXPECT_TRUE(fits(tiles, {Fft{}, most}) && fits(tiles, {Correlate{}, most})) << side;
   }
 }
 

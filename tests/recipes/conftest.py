@@ -15,6 +15,16 @@ from scipy.io import wavfile
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def pytest_addoption(parser):
+    parser.addoption("--shard", default="0/1", metavar="INDEX/COUNT", help="run every COUNT-th test, from INDEX on")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    index, count = map(int, config.getoption("shard").split("/"))
+    items[:] = items[index::count]
+
+
 class Shell:
     def __init__(self, backend, folder):
         self.backend = backend

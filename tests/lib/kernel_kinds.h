@@ -1,0 +1,24 @@
+// Small jobs that between them take every kind of kernel: each load and step on both routes, with teams of part of a
+// warp, a warp and a block, and each merge.
+#pragma once
+
+#include <spectral/recipe.h>
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace spectral::test {
+
+struct KernelKind {
+  std::string name;
+  // Each after the first takes the rows of the one before. Rows that end in an Ifft are then overlap-added.
+  std::vector<Recipe> recipes;
+
+  bool is_loop() const;
+};
+
+std::vector<KernelKind> kernel_kinds();
+void PrintTo(const KernelKind& kind, std::ostream* stream);  // NOLINT(readability-identifier-naming)
+
+}  // namespace spectral::test

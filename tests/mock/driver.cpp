@@ -1,0 +1,54 @@
+// A libcuda.so.1 with one GPU that computes nothing. It names each kernel that it is given on standard error.
+// MOCK_CAPABILITY (such as 86) and MOCK_DRIVER_VERSION (such as 12080) say what it passes for.
+#include <cstdlib>
+#include <iostream>
+#include <string>
+#include <string_view>
+
+#include "cuda/driver.h"
+
+namespace {
+
+int setting(const char* name) { return std::stoi(std::getenv(name)); }
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+CUresult cuDriverGetVersion(int* version) {
+  *version = setting("MOCK_DRIVER_VERSION");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  *count = 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
+  if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) *value = setting("MOCK_CAPABILITY") / 10;
+  if (which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR) *value = setting("MOCK_CAPABILITY") % 10;
+  if (which == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) *value = 64 << 10;
+  return CUDA_SUCCESS;
+}
+
+// Memory lasts as long as the process.
+CUresult cuMemHostAlloc(void** data, size_t bytes, unsigned /*flags*/) {
+  *data = std::calloc(bytes, 1);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
+  return cuMemHostAlloc(reinterpret_cast<void**>(address), bytes, 0);
+}
+
+CUresult cuModuleLoadData(CUmodule* /*module*/, const void* image) {
+  const std::string_view code = static_cast<const char*>(image);
+  const std::size_t target = code.find(".target");
+  if (code.starts_with("\177ELF")) {
+    std::cerr << "loaded machine code\n";
+  } else {
+    std::cerr << "loaded PTX with " << code.substr(target, code.find('\n', target) - target) << '\n';
+  }
+  return CUDA_SUCCESS;
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,69 @@
+"""Other GPUs, drivers and toolkits than this machine's, by a mock driver and a mock cuFFT."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, Shell
+
+MOCK = Path(os.environ.get("GST_PLUGIN_PATH", "").split(":")[0]).parent / "tests/mock"
+pytestmark = pytest.mark.skipif(not (MOCK / "libcuda.so.1").exists(), reason="the build has no CUDA back end")
+
+
+@pytest.fixture
+def run_on(tmp_path):
+    def run(capability, driver=99000):
+        shell = Shell("cuda", tmp_path)
+        shell.run("gst-inspect-1.0", "cudafft")
+        shell.env |= {
+            "MOCK_CAPABILITY": str(capability),
+            "MOCK_DRIVER_VERSION": str(driver),
+            "LD_LIBRARY_PATH": f"{MOCK}:{shell.env.get('LD_LIBRARY_PATH', '')}",
+            "XDG_CACHE_HOME": str(tmp_path),
+            # The registry is current now, and no other plugin is to be scanned with this driver.
+            "GST_REGISTRY_UPDATE": "no",
+        }
+        return shell.launch("audiotestsrc num-buffers=2 ! cudaframer ! cudafft ! cudapeak ! fakesink", check=False)
+
+    return run
+
+
+@pytest.mark.parametrize("capability, code", [(75, "machine code"), (85, "PTX with .target sm_80"), (990, "PTX")])
+def test_a_gpu_gets_code_that_it_can_run(run_on, capability, code):
+    done = run_on(capability)
+    assert done.returncode == 0, done.stderr
+    assert f"loaded {code}" in done.stderr
+
+
+def test_an_old_gpu_is_refused_with_the_oldest_that_works(run_on):
+    assert re.search(r"no usable GPU: .*capability 6\.1, .* needs 7\.[05] or later", run_on(61).stderr)
+
+
+def test_an_old_driver_is_refused_with_the_oldest_that_works(run_on):
+    assert re.search(r"no usable GPU: .*for CUDA 11\.4, .*install a driver for CUDA 1\d\.0", run_on(80, 11040).stderr)
+
+
+def test_static_cufft_is_linked_for_every_architecture(tmp_path):
+    def run(*command, **options):
+        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True, **options).stdout
+
+    nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
+    toolkit = nvcc.parents[1]
+    if subprocess.run([nvcc, "-M", "-x", "cu", "/dev/null"], capture_output=True).returncode != 0:
+        pytest.skip("nvcc refuses the host compiler")
+    for folder in ("bin", "lib"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "include").symlink_to(toolkit / "include")
+    (tmp_path / "bin/nvcc").write_text(f'#!/bin/sh\nexec "{nvcc}" "$@"\n')
+    (tmp_path / "bin/nvcc").chmod(0o755)
+    (tmp_path / "fft.cu").write_text("__global__ void fft() {}\n")
+    run(nvcc, "-lib", "-rdc=true", "-arch=all-major", "fft.cu", "-o", "lib/libcufft_static.a")
+    run("ar", "rc", "lib/libculibos.a")
+    paths = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "LIBRARY_PATH": f"{toolkit}/lib64:{toolkit}/lib"}
+    run("meson", "setup", "build", ROOT, "-Dcufft=static", "-Dtests=disabled", env=os.environ | paths)
+    run("ninja", "-C", "build", "lib/cuda/cufft_device_code.o")
+    linked = re.findall(rb"-arch (sm_\d+)", (tmp_path / "build/lib/cuda/cufft_device_code.o").read_bytes())
+    assert {name.decode() for name in linked} >= {"sm_87", *run(nvcc, "--list-gpu-code").split()}
