@@ -35,6 +35,9 @@ const Mergers& mergers(const std::shared_ptr<Gpu>& gpu) { return gpu ? cuda_modu
 
 std::shared_ptr<Gpu> Gpu::open(int device) { return cuda_module().open(device); }
 
-std::shared_ptr<Gpu> Gpu::adopt(const std::shared_ptr<void>& context) { return cuda_module().adopt(context); }
+std::shared_ptr<Gpu> Gpu::adopt(const std::shared_ptr<void>& context) {
+  require(context != nullptr, "the CUDA context to adopt is null");
+  return cuda_module().adopt(context);
+}
 
 }  // namespace spectral

@@ -77,7 +77,8 @@ Stages lower_step(const Ifft& /*ifft*/, const Layout& input, const Layout& /*out
 
 Binding bind_rows(const ProgramSource& source, const RowsView& view, Int64 skipped, Int64 rows) {
   if (const auto* cross = std::get_if<CrossSource>(&source)) {
-    require(view.reference != nullptr || cross->shape.reference == Reference::channel, "the view lacks a reference");
+    require(view.reference != nullptr || cross->shape.reference == Reference::channel || rows == 0,
+            "the view lacks a reference");
     const CrossArgs args{static_cast<const Complex<float>*>(view.data),
                          static_cast<const Complex<float>*>(view.reference), cross->self_conjugate_power};
     const CrossPair first = cross_pair(cross->shape, args, skipped);

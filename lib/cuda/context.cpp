@@ -126,6 +126,7 @@ std::shared_ptr<void> Context::create_stream() {
 
 void Context::copy(const Transfer& transfer, void* stream) {
   if (transfer.bytes == 0 || transfer.rows == 0) return;
+  require(transfer.to != nullptr && transfer.from != nullptr, "a copy to or from the GPU has a null address");
   const Current current = make_current();
   auto* const queue = static_cast<CUstream>(stream);
   if (transfer.rows == 1 || (transfer.to_stride == transfer.bytes && transfer.from_stride == transfer.bytes)) {

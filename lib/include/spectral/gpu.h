@@ -19,8 +19,8 @@ struct Transfer {
   std::size_t from_stride = 0;
 };
 
-// Thread-safe. No call changes the caller's current context. Failures throw GpuError.
-// Memory and streams keep their context alive.
+// Thread-safe. No call changes the caller's current context. Failures throw GpuError, and a null context or a copy
+// from or to null throws SettingsError. Memory and streams keep their context alive.
 class SPECTRAL_API Gpu {
  public:
   // The primary context of a device. The first call loads the CUDA back end.

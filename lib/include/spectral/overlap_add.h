@@ -5,7 +5,8 @@
 
 namespace spectral {
 
-// Results are the same however the frames are split between calls. Pointers and streams are as for Plan::run().
+// Results are the same however the frames are split between calls. Pointers, streams and use after a move are
+// as for a Plan.
 class SPECTRAL_API SignalOverlapAdd {
  public:
   // `rows` is the layout of the frames that come back. The signal is interleaved. If `rings_out`, the result is longer

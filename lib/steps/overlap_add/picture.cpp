@@ -6,6 +6,7 @@
 
 #include "core/allocation.h"
 #include "core/mergers.h"
+#include "core/moved.h"
 #include "core/window.h"
 #include "spectral/require.h"
 
@@ -115,7 +116,8 @@ PictureOverlapAdd& PictureOverlapAdd::operator=(PictureOverlapAdd&& other) noexc
 PictureOverlapAdd::~PictureOverlapAdd() = default;
 
 void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::ptrdiff_t shift, void* stream) {
-  PictureMergeArgs args = state_->args;
+  PictureMergeArgs args = unmoved(state_).args;
+  require(rows != nullptr, "the rows are null");
   const auto* next = static_cast<const float*>(rows);
   for (MergedGrid* own = args.grids; const State::GridPart& grid : state_->grids) {
     const TileArgs taps = tile_args(grid.source, source);
@@ -127,6 +129,7 @@ void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::pt
     const Component& component = state_->picture.components[plane.component];
     const ComponentView& view = source.components.at(plane.component);
     require(view.data != nullptr, "the view lacks component ", plane.component);
+    require(reinterpret_cast<std::uintptr_t>(view.data) + shift != 0, "the output is null");
     args.source = static_cast<const Byte*>(view.data) - component.offset;
     args.output = const_cast<Byte*>(args.source) + shift;
     args.stride = view.stride;

@@ -4,6 +4,7 @@
 
 #include "core/allocation.h"
 #include "core/mergers.h"
+#include "core/moved.h"
 #include "core/window.h"
 #include "spectral/require.h"
 
@@ -80,7 +81,7 @@ SignalOverlapAdd& SignalOverlapAdd::operator=(SignalOverlapAdd&& other) noexcept
 SignalOverlapAdd::~SignalOverlapAdd() = default;
 
 SampleRange SignalOverlapAdd::next_samples(const SignalView& source, bool ended) const {
-  const State& state = *state_;
+  const State& state = unmoved(state_);
   const auto clipped = [&](std::int64_t frame) {
     return std::clamp<std::int64_t>(state.start(frame), 0, source.length);
   };
@@ -92,12 +93,19 @@ SampleRange SignalOverlapAdd::next_samples(const SignalView& source, bool ended)
 }
 
 void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ended, void* output, void* stream) {
-  State& state = *state_;
+  State& state = unmoved(state_);
   State::Processor& on = state.on;
   const SampleRange range = next_samples(source, ended);
   const std::int64_t count = source.frames * state.shape.frames.channels;
   require(source.frames >= 0 && count <= 1 << 30 && source.frames * state.axis.step <= 1 << 30,
           "one overlap-add takes at most 2^30 rows and samples");
+  const SampleRange framed = on.find_means && count > 0
+                                 ? samples_read(state.frames, source.first_frame, source.frames, source.length)
+                                 : SampleRange{};
+  require(source.data != nullptr || (range.begin >= std::min(range.end, source.length) && framed.begin == framed.end),
+          "the source's data is null, but samples are read from it");
+  require(rows != nullptr || count == 0, "the rows are null, but the source names frames");
+  require(output != nullptr || range.begin == range.end, "the output is null, but samples are due");
   if (source.first_frame != state.next_frame || range.begin != state.position) state.carried_end = range.begin;
   const std::int64_t last_end =
       source.frames > 0 ? state.start(source.first_frame + source.frames - 1) + state.shape.span : 0;
@@ -136,7 +144,7 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
 }
 
 void SignalOverlapAdd::move_to(const std::shared_ptr<Gpu>& gpu) {
-  State& state = *state_;
+  State& state = unmoved(state_);
   if (gpu == state.on.gpu) return;
   State::Processor next = state.prepare(gpu);
   std::vector<float> carry(state.carry_floats());
