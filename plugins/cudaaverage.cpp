@@ -2,9 +2,11 @@
 #include "common/executor.h"
 #include "common/layout_caps.h"
 #include "common/memory.h"
+#include "common/queries.h"
 #include "common/registration.h"
 #include "common/step_element.h"
 #include "elements.h"
+#include "video/lateness.h"
 
 namespace spectral::gst {
 
@@ -43,6 +45,9 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
     GstClockTimeDiff end = 0;
     std::int64_t frames = 0;
     std::int64_t outputs = 0;
+    // A signal's latest frames, which are not in the totals yet. Where those take them must not depend on the buffers.
+    Block latest;
+    EarlierFrames earlier;
   };
 
   Step step() const override { return Average(settings()); }
@@ -54,10 +59,15 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
 
   Caps output_caps(const GstCaps* input) override { return to_caps(averaged(input_layout()), input); }
 
-  void configure(const GstCaps* input) override {
+  std::optional<Format> check(const Format& input) override {
     require(settings().frames >= 0, "frames=", settings().frames, " is negative: use 1 or more, or 0");
     require(settings().frames == 0 || settings().interval == 0, "frames=", settings().frames,
             " and interval=", settings().interval, " are both set: keep one");
+    if (!StepElement::check(input)) return std::nullopt;
+    return Format{to_caps(averaged(layout_in(input.caps.get())), input.caps.get()), input.framing};
+  }
+
+  void configure(const GstCaps* input) override {
     if (state_ && (state_->output != averaged(to_layout(input)) || state_->average.mode != settings().mode ||
                    state_->average.alpha != settings().alpha))
       break_stream();
@@ -94,21 +104,38 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
     for (std::int64_t done = 0; done < times.count() && flowing();) {
       if (!belongs(times.time(done), state.frames)) drain();
       if (state.frames == 0) state.start = times.time(done);
+      const bool is_alone = input_layout().dimensions == 2 || state.totals.is_starting();
       std::int64_t count = 1;
-      while (done + count < times.count() && !state.totals.is_starting() &&
-             belongs(times.time(done + count), state.frames + count))
+      while (done + count < times.count() && !is_alone && belongs(times.time(done + count), state.frames + count))
         ++count;
-      const Block result = whole.run->executor->execute({whole.run, whole.material, whole.first_frame + done, count});
-      state.totals.add(reinterpret_cast<const float*>(result.data.get()));
+      const bool ends = !belongs(times.time(done + count), state.frames + count);
+      add({whole.run, whole.material, whole.first_frame + done, count}, !is_alone && !ends);
       state.frames += count;
       state.end = times.time(done += count);
-      if (!belongs(state.end, state.frames)) drain();
+      if (ends) drain();
     }
     let_sink_preroll(state.start);
   }
 
+  void add(Work work, bool goes_on) {
+    State& state = *state_;
+    work.earlier = {state.earlier.count, state.earlier.carry, goes_on};
+    state.latest = work.run->executor->execute(work);
+    if (!goes_on) return settle();
+    state.earlier = {work.earlier.count + work.frames,
+                     {{state.latest.data, state.latest.data.get() + work.carry_offset()}, nullptr}};
+  }
+
+  // Moves the latest frames into the totals.
+  void settle() {
+    if (state_->latest.data) state_->totals.add(reinterpret_cast<const float*>(state_->latest.data.get()));
+    state_->latest = {};
+    state_->earlier = {};
+  }
+
   void drain() override {
     if (!state_ || std::exchange(state_->frames, 0) == 0) return;
+    settle();
     Buffer output = make_buffer(state_->totals.take(state_->output), state_->output.frame_bytes());
     GST_BUFFER_PTS(output.get()) = std::max<GstClockTimeDiff>(state_->start, 0);
     GST_BUFFER_DURATION(output.get()) =
@@ -118,6 +145,11 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
   }
 
   void reset() override { state_.reset(); }
+
+  std::optional<bool> answer_query(GstQuery* query) override {
+    if (is_custom_query(query, kEveryPictureQuery)) return true;
+    return StepElement::answer_query(query);
+  }
 
   std::optional<State> state_;
 };

@@ -55,6 +55,10 @@ struct Job {
   int channels = 1;  // and rows in each of those frames.
 };
 
+// Jobs whose source gives no more than this round alike however their rows are split. On a GPU, larger ones may get a
+// cuFFT plan of their own.
+constexpr Int64 kRepeatableJobBytes = 64 << 20;
+
 // A program compiled for one back end.
 class Executable {
  public:

@@ -17,7 +17,7 @@ constexpr Int64 kUnbufferedChunkBytes = Int64{1} << 30;
 constexpr Int64 kSmallChunkBytes = 4 << 20;
 constexpr Int64 kLargeChunkBytes = 256 << 20;
 // Smaller jobs, which are all those of a stream, share one cuFFT plan, and so round alike however the rows are split.
-constexpr Int64 kLargeJobBytes = (64 << 20) + 1;
+constexpr Int64 kLargeJobBytes = kRepeatableJobBytes + 1;
 
 bool has_transform(const Program& program) { return std::ranges::any_of(program.stages, is_transform); }
 

@@ -100,7 +100,14 @@ Block Executor::run_plan(const Work& work) {
                                                 .take(bytes);
   const Input input = work.material->place(work.first_frame, work.frames, station.stager);
   const auto start = std::chrono::steady_clock::now();
-  station.plan->run(input, result.get(), station.stream.get());
+  if (const Layout& layout = work.run->layout; layout.is_counted) {
+    const Bytes carry(work.earlier.carry.data.get(), work.earlier.count > 0 ? carry_bytes(layout) : 0);
+    std::byte* const later = work.earlier.goes_on ? result.get() + work.carry_offset() : nullptr;
+    station.plan->resume(input, {work.earlier.count, station.stager.place(carry, nullptr), later}, result.get(),
+                         station.stream.get());
+  } else {
+    station.plan->run(input, result.get(), station.stream.get());
+  }
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
   const std::size_t placed = station.stager.finish();
   if (!station.gpu && auto_ == Auto::appraising && work.run->wish.backend == Backend::automatic &&

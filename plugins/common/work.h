@@ -63,14 +63,26 @@ struct Lineage {
   std::uint64_t revision = 0;  // Rises with each change of their settings, unless a control source makes it.
 };
 
+// The part of an average that came before a piece of work.
+struct EarlierFrames {
+  std::int64_t count = 0;
+  Block carry;
+  bool goes_on = false;  // Whether the result is to end in the carry for the next piece.
+};
+
 struct Work {
   std::shared_ptr<const Run> run;
   std::shared_ptr<const Material> material;
   std::int64_t first_frame = 0;
   std::int64_t frames = 1;
   std::shared_ptr<const Lineage> lineage;  // Null if nobody wants it, or if someone else has written to the rows.
+  EarlierFrames earlier;
 
-  std::size_t bytes() const { return (run->layout.is_counted ? 1 : frames) * run->layout.frame_bytes(); }
+  std::size_t carry_offset() const { return (run->layout.frame_bytes() + 15) / 16 * 16; }
+  std::size_t bytes() const {
+    if (earlier.goes_on) return carry_offset() + carry_bytes(run->layout);
+    return (run->layout.is_counted ? 1 : frames) * run->layout.frame_bytes();
+  }
 };
 
 // The most frames that one buffer of `layout` holds. Queues count its bytes even while it is deferred.

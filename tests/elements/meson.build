@@ -1,5 +1,6 @@
 element_tests = files(
   'answers_test.cpp',
+  'average_test.cpp',
   'cuda_memory_test.cpp',
   'drift_test.cpp',
   'files_test.cpp',

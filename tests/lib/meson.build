@@ -1,6 +1,8 @@
 lib_tests = files(
+  'average_test.cpp',
   'fft_test.cpp',
   'frames_test.cpp',
+  'null_test.cpp',
   'peaks_test.cpp',
   'run_plan.cpp',
   'simd_test.cpp',

@@ -71,37 +71,104 @@ struct FoldStep {
   }
 };
 
-// Each warp joins a stretch of the parts, and the first then joins those in their order.
+// What a thread knows of one float of one channel. The count is one more float, and is joined as a sum.
+template <const FoldShape& Shape>
+struct JoinLane {
+  static constexpr bool kDecays = Shape.mode == AverageMode::exponential;
+
+  const JoinArgs& args;
+  Int64 channel;
+  int at;
+  AverageMode mode;
+  Sums own;
+  Sums count;  // Only kept where it decays the others.
+
+  SPECTRAL_INLINE double decay(float frames) const { return fold_decay(mode, frames, args.values); }
+
+  SPECTRAL_INLINE void start(bool from_earlier) {
+    own = empty_sums(mode);
+    count = empty_sums(AverageMode::mean);
+    if (!from_earlier || args.earlier.counts == nullptr) return;
+    count = args.earlier.counts[channel];
+    own = at < Shape.length ? args.earlier.values[channel * Shape.length + at] : count;
+  }
+
+  SPECTRAL_INLINE void close_part() {
+    own.stretch = join_value(mode, own.stretch, own.part, decay(count.part));
+    own.part = empty_fold(mode);
+    count.stretch += count.part;
+    count.part = 0;
+  }
+
+  // Adds the frames [begin, end) of the rows, which lie in one stretch.
+  SPECTRAL_INLINE void add(int begin, int end) {
+    const Int64 pitch = Int64{args.channels} * (Shape.length + 1);
+    const int first = lesser(begin, args.singles) + greater(begin - args.singles, 0) / args.frames_per_part;
+    const float* row = args.rows + channel * (Shape.length + 1) + first * pitch;
+#pragma unroll 8
+    for (int frame = begin; frame < lesser(end, args.singles); ++frame, row += pitch) {
+      const float frames = kDecays ? __ldg(row + Shape.length) : 1;
+      const float part = fold_value(mode, own.part, __ldg(row + at), args.values.alpha);
+      own.part = frames > 0 ? part : own.part;
+      count.part += frames;
+      if ((args.first + frame + 1) % kPartFrames == 0) close_part();
+    }
+    const auto open_part = [&] {
+      own.part = __ldg(row + at);
+      count.part = kDecays ? __ldg(row + Shape.length) : 0;
+    };
+    const int in_parts = greater(end - greater(begin, args.singles), 0);
+#pragma unroll 8
+    for (int left = in_parts / args.frames_per_part; left > 0; --left, row += pitch) {
+      open_part();
+      close_part();
+    }
+    if (in_parts % args.frames_per_part != 0) open_part();
+  }
+};
+
+// Each warp sums a stretch, and the first then joins those in their order. The last stretch is open, and may be empty.
 template <const FoldShape& Shape>
 SPECTRAL_INLINE void join_parts(const JoinArgs& args) {
   constexpr unsigned kBlocks = divide_up(Shape.length + 1, kJoinSide);
-  __shared__ double values[kJoinSide][kJoinSide];
-  __shared__ double decays[kJoinSide];
+  __shared__ float stretches[kJoinSide][kJoinSide];
+  __shared__ float open_parts[kJoinSide];
+  __shared__ double stretch_decays[kJoinSide];
+  __shared__ double part_decay;
   const int lane = threadIdx.x % kJoinSide;
-  const int stretch = threadIdx.x / kJoinSide;
-  const Int64 channel = blockIdx.x / kBlocks;
+  const int warp = threadIdx.x / kJoinSide;
   const int at = blockIdx.x % kBlocks * kJoinSide + lane;
-  // The count is joined as a sum.
-  const AverageMode mode = at >= Shape.length ? AverageMode::mean : AverageMode{Shape.mode};
-  const int each = divide_up(args.count, kJoinSide);
-  double value = empty_fold(mode);
-  double frames = 0;
+  const AverageMode mode = at < Shape.length ? AverageMode{Shape.mode} : AverageMode::mean;
+  JoinLane<Shape> sums{args, blockIdx.x / kBlocks, lesser(at, Shape.length), mode};
+  const int span = args.frames_per_part * kStretchParts;
+  const int open = (args.first + args.frames) / span;
+  const auto decay_of = [&](const double& decay) { return mode == AverageMode::exponential ? decay : 1.0; };
+  double total = 0;
+  for (int base = 0; base <= open; base += kJoinSide) {
+    const int stretch = base + warp;
+    if (base > 0) __syncthreads();
+    if (stretch <= open) {
+      sums.start(stretch == 0);
+      if (stretch == 0) total = sums.own.total;
+      sums.add(greater(stretch * span - args.first, 0), lesser((stretch + 1) * span - args.first, args.frames));
+      stretches[warp][lane] = sums.own.stretch;
+      if (lane == 0) stretch_decays[warp] = sums.decay(sums.count.stretch + sums.count.part);
+      if (stretch == open) open_parts[lane] = sums.own.part;
+      if (stretch == open && lane == 0) part_decay = sums.decay(sums.count.part);
+    }
+    __syncthreads();
+    if (warp > 0) continue;
 #pragma unroll 8
-  for (int index = stretch * each; index < lesser(args.count, (stretch + 1) * each); ++index) {
-    const float* const part = args.parts + (Int64{index} * args.channels + channel) * (Shape.length + 1);
-    const float count = Shape.mode == AverageMode::exponential ? part[Shape.length] : 0;
-    value = join_value(mode, value, part[lesser(at, Shape.length)], fold_decay(mode, count, args.log2_decay));
-    frames += count;
+    for (int index = 0; index < lesser(open - base, int{kJoinSide}); ++index)
+      total = join_value<double>(mode, total, stretches[index][lane], decay_of(stretch_decays[index]));
   }
-  values[stretch][lane] = value;
-  if (lane == 0) decays[stretch] = fold_decay(Shape.mode, frames, args.log2_decay);
-  __syncthreads();
-  if (stretch > 0 || at > Shape.length) return;
-  const Int64 own = channel * (Shape.length + 1) + at;
-  value = args.starts ? empty_fold(mode) : args.totals[own];
-  for (int index = 0; index < kJoinSide; ++index)
-    value = join_value(mode, value, values[index][lane], mode == AverageMode::exponential ? decays[index] : 1);
-  args.output[own] = static_cast<float>(args.totals[own] = value);
+  if (warp > 0 || at > Shape.length) return;
+  const Sums all{total, stretches[open % kJoinSide][lane], open_parts[lane]};
+  if (args.later.counts != nullptr)
+    (at < Shape.length ? args.later.values[sums.channel * Shape.length + at] : args.later.counts[sums.channel]) = all;
+  if (args.output == nullptr) return;
+  args.output[sums.channel * (Shape.length + 1) + at] =
+      read_sums(mode, all, decay_of(part_decay), decay_of(stretch_decays[open % kJoinSide]), args.values.alpha);
 }
 
 }  // namespace spectral

@@ -1,6 +1,8 @@
 // How rows become an average, on the CPU and the GPU alike.
 //
-// A *part* stands for some consecutive frames of one channel: the floats of their average, and then their count.
+// Frames are summed in an order that depends on their numbers alone: consecutive frames of a channel make a *part*,
+// kStretchParts parts a *stretch*, and the stretches the total. In memory a part is its floats, and then its count of
+// finite frames. An exponential average is summed with a weight of 1 for the newest frame, and scaled when it is read.
 #pragma once
 
 #include "steps/fft/bins.h"
@@ -21,34 +23,82 @@ struct FoldValues {
   float log2_decay = 0;  // Of 1 - alpha.
 };
 
-// Joins parts [count][channels] to `totals`, unless this `starts` them, and also writes those to `output`.
-struct JoinArgs {
-  const float* parts = nullptr;
-  double* totals = nullptr;
-  float* output = nullptr;
-  int count = 0;
-  int channels = 1;
-  int starts = 0;
-  float log2_decay = 0;
+constexpr int kPartFrames = 8;
+constexpr int kStretchParts = 16;
+
+// One float of an average, or its count: the whole stretches so far, the whole parts after them, and the frames after
+// those.
+struct Sums {
+  double total;
+  float stretch;
+  float part;
 };
 
-constexpr int kJoinSide = 32;  // A block of the GPU joins so many floats, each in so many stretches.
+// [channels] and [channels][length]. Both are null where there are none.
+template <class T>
+struct SumsView {
+  T* counts = nullptr;
+  T* values = nullptr;
+};
+
+// Joins rows [row][channels] to the `earlier` sums. The first `singles` rows are parts of one frame each. Any others
+// start where a part does, and have `frames_per_part` frames, or for the last what is left.
+struct JoinArgs {
+  const float* rows = nullptr;
+  SumsView<const Sums> earlier;
+  SumsView<Sums> later;     // Its values may be the earlier ones, but not its counts.
+  float* output = nullptr;  // Takes the average as one part, unless it is null.
+  int channels = 1;
+  int first = 0;  // The first frame's number in its stretch.
+  int frames = 0;
+  int singles = 0;
+  int frames_per_part = kPartFrames;  // Always kPartFrames if there are singles.
+  FoldValues values;
+};
+
+constexpr int kJoinSide = 32;  // A block of the GPU joins so many floats, and so many stretches at a time.
 
 constexpr float empty_fold(AverageMode mode) { return mode == AverageMode::max ? -3e38F : 0; }
+constexpr Sums empty_sums(AverageMode mode) { return {empty_fold(mode), empty_fold(mode), empty_fold(mode)}; }
 
+// a b + c. Several kernels sum the same frames, so on the GPU the compiler gets no choice in how that rounds.
+SPECTRAL_INLINE float scaled_sum(float a, float b, float c) {
+#ifdef __CUDACC_RTC__
+  return __fmaf_rn(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+SPECTRAL_INLINE double scaled_sum(double a, double b, double c) { return a * b + c; }
+
+// Adds a frame to a part.
 SPECTRAL_INLINE float fold_value(AverageMode mode, float part, float value, float alpha) {
-  return mode == AverageMode::mean  ? part + value
-         : mode == AverageMode::max ? greater(part, value)
-                                    : part + alpha * (value - part);
+  if (mode == AverageMode::max) return greater(part, value);
+  if (mode == AverageMode::exponential) part = scaled_sum(part, -alpha, part);
+#ifdef __CUDACC_RTC__
+  return __fadd_rn(part, value);
+#else
+  return part + value;
+#endif
 }
 
 // What remains of an exponential average after `count` more frames.
-SPECTRAL_INLINE double fold_decay(AverageMode mode, double count, float log2_decay) {
-  return mode == AverageMode::exponential ? exp2(count * log2_decay) : 1;
+SPECTRAL_INLINE double fold_decay(AverageMode mode, double count, const FoldValues& values) {
+  return mode == AverageMode::exponential ? exp2(count * values.log2_decay) : 1;
 }
 
-SPECTRAL_INLINE double join_value(AverageMode mode, double earlier, double later, double decay) {
-  return mode == AverageMode::max ? greater(earlier, later) : earlier * decay + later;
+template <class T>
+SPECTRAL_INLINE T join_value(AverageMode mode, T earlier, T later, double decay) {
+  return mode == AverageMode::max ? greater(earlier, later) : scaled_sum(earlier, static_cast<T>(decay), later);
+}
+
+// The decays are those over the frames of the open part, and of the open stretch with that part.
+SPECTRAL_INLINE float read_sums(AverageMode mode, const Sums& sums, double part_decay, double stretch_decay,
+                                float alpha) {
+  const double open = join_value<double>(mode, sums.stretch, sums.part, part_decay);
+  const double all = join_value(mode, sums.total, open, stretch_decay);
+  return static_cast<float>(mode == AverageMode::exponential ? all * alpha : all);
 }
 
 }  // namespace spectral
