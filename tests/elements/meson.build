@@ -13,6 +13,7 @@ element_tests = files(
   'model_test.cpp',
   'pace_test.cpp',
   'peak_test.cpp',
+  'ridge_test.cpp',
   'seams_test.cpp',
   'settings_test.cpp',
   'stored_test.cpp',

@@ -4,6 +4,7 @@ lib_tests = files(
   'frames_test.cpp',
   'null_test.cpp',
   'peaks_test.cpp',
+  'plateau_test.cpp',
   'run_plan.cpp',
   'simd_test.cpp',
   'tiles_test.cpp',

@@ -69,7 +69,11 @@ SPECTRAL_INLINE Complex<float> weigh_cross(const CrossShape& shape, Complex<floa
   const auto points = static_cast<float>(shape.bins.transform.width * shape.bins.transform.height);
   const Complex<float> bin{product.re * scale * points, product.im * scale * points};
   const float power = bin.re * bin.re + bin.im * bin.im;
-  const float gain = power > 1e-26F ? 1 / (sqrtf(power) * points) : 0;
+  // In 2-D the errors of a strong bin gather along its row and its column, and so grow with the side.
+  const TransformShape& transform = shape.bins.transform;
+  const float least =
+      transform.height > 1 ? 2e-12F * static_cast<float>(greater(transform.width, transform.height)) : 1e-13F;
+  const float gain = power > least * least ? 1 / (sqrtf(power) * points) : 0;
   return {bin.re * gain, bin.im * gain};
 }
 

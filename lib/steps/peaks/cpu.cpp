@@ -169,7 +169,7 @@ class PeakKernel final : public Kernel {
       for (; next < found_.size() && found_[next].power >= floor; ++next) {
         const int position = found_[next].position;
         const auto is_close = [&](const Candidate& other) { return rules.are_too_close(position, other.position); };
-        if (std::ranges::any_of(taken_, is_close) || !rules.is_prominent(position)) continue;
+        if (std::ranges::any_of(taken_, is_close)) continue;
         taken_.push_back(found_[next]);
         if (static_cast<int>(taken_.size()) == rules.shape.max_peaks) return;
       }
@@ -183,6 +183,7 @@ class PeakKernel final : public Kernel {
   // Adds the peaks whose bounds lie in [floor, ceiling).
   void collect(const Rules& rules, float floor, float ceiling) {
     const float* const bounds = bounds_.get();
+    Highland highland;
     for (int at = 0, end = bounds_.cells(); at < end; at += kLanes) {
       const Real bound = load(bounds + at);
       const auto in_range = hn::And(bound >= splat(floor), bound < splat(ceiling));
@@ -191,9 +192,9 @@ class PeakKernel final : public Kernel {
       hn::StoreMaskBits(Tag{}, in_range, bits);
       for (unsigned lanes = bits[0] | bits[1] << 8U; lanes != 0; lanes &= lanes - 1) {
         const int position = bounds_.position(at + __builtin_ctz(lanes));
-        if (!rules.is_near_band(position)) continue;
+        if (!rules.may_reach_band(position)) continue;
         const Candidate peak = rules.candidate(position);
-        if (peak.power > 0) found_.push_back(peak);
+        if (peak.power > 0 && rules.is_prominent(peak, highland)) found_.push_back(peak);
       }
     }
   }

@@ -61,6 +61,10 @@ PeakStage peak_stage(const Peaks& peaks, const Layout& input) {
     return saturated(input.dimensions == 1 ? (frequency - input.center_frequency) / hz_per_bin
                                            : frequency * std::abs(frequency));
   };
+  const double least_share = db_to_power(interpolate ? -kMaxRiseDb * input.dimensions : 0);
+  // Far enough above the denormal numbers that a share of it is none.
+  const float threshold_power = saturated(db_to_power(peaks.threshold - level_offset_db), 1e-36);
+  const double floor_power = input.output == Output::db ? db_to_power(input.min_db) * (1 + 2 * kLevelShare) : 0;
   return {{.bins = bins.shape,
            .dimensions = input.dimensions,
            .center_x = input.x.offset + input.x.size / 2,
@@ -69,13 +73,13 @@ PeakStage peak_stage(const Peaks& peaks, const Layout& input) {
           {.self_conjugate_power = static_cast<float>(self_conjugate_gain * self_conjugate_gain),
            .min_db = bins.values.min_db,
            .level_offset_db = static_cast<float>(level_offset_db),
-           // Far enough above the denormal numbers that a share of it is none.
-           .threshold_power = saturated(db_to_power(peaks.threshold - level_offset_db), 1e-36),
+           .threshold_power = threshold_power,
+           .plateau_floor = saturated(std::max(threshold_power * least_share * (1 - 2 * kLevelShare), floor_power)),
            .min_frequency = band_edge(peaks.min_frequency),
            .max_frequency = band_edge(peaks.max_frequency),
            .hz_per_bin = static_cast<float>(hz_per_bin),
            .prominence_ratio = static_cast<float>(db_to_power(-peaks.prominence)),
-           .least_share = static_cast<float>(db_to_power(interpolate ? -kMaxRiseDb * input.dimensions : 0)),
+           .least_share = static_cast<float>(least_share),
            .min_distance = peaks.min_distance,
            .interpolate = interpolate,
            .ignore_dc = peaks.ignore_dc}};

@@ -42,6 +42,7 @@ struct Ranking {
   float4* const slots;
   int found = 0;
   Candidate offer;
+  Highland highland;
 
   SPECTRAL_INLINE Ranking(const Team& team, const PeakRow<Shape>& row, int* taken, const Launch& launch)
       : team(team),
@@ -54,14 +55,14 @@ struct Ranking {
   // Powers are not negative, so their bits are in the same order, with infinity and NaN on top.
   SPECTRAL_INLINE float highest(float power) const { return __uint_as_float(team.max(__float_as_uint(power))); }
 
-  // Makes the peak at `position` this lane's offer if it is better. False if it can never be taken.
+  // Makes the peak that `position` stands for this lane's offer if it is better. False if it can never be taken.
   SPECTRAL_INLINE bool consider(int position) {
     const Candidate peak = rules().candidate(position);
     if (!peak.outranks(offer)) return peak.power > 0;
     for (int rank = 0; kMost > 1 && rank < found; ++rank) {
-      if (rules().are_too_close(position, taken[rank])) return false;
+      if (rules().are_too_close(peak.position, taken[rank])) return false;
     }
-    if (!rules().is_prominent(position)) return false;
+    if (!rules().is_prominent(peak, highland)) return false;
     offer = peak;
     return true;
   }
@@ -74,8 +75,9 @@ struct Ranking {
       float slot[4];
       rules().describe(offer, slot);
       if (team.has_row) slots[found] = make_float4(slot[0], slot[1], slot[2], slot[3]);
-      if constexpr (kMost > 1) taken[found] = winner;
     }
+    // Several lanes may have come to the same point of a plateau.
+    if (kMost > 1 && takes && team.lane == 0) taken[found] = winner;
     found += takes ? 1 : 0;
     if constexpr (kMost == 1) return false;
     team.sync();

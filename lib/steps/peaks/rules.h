@@ -2,6 +2,8 @@
 #pragma once
 
 #include "steps/fft/bins.h"
+#include "steps/peaks/plateau.h"
+#include "steps/peaks/prominence.h"
 
 namespace spectral {
 
@@ -21,6 +23,7 @@ struct PeakValues {
   float min_db = 0;
   float level_offset_db = 0;  // From a power to its level.
   float threshold_power = 0;
+  float plateau_floor = 0;  // A plateau under this is too weak to matter, or is the floor of dB.
   float min_frequency = 0;
   float max_frequency = 0;
   float hz_per_bin = 1;
@@ -32,6 +35,9 @@ struct PeakValues {
 };
 
 constexpr float kMaxPower = 3.4e38F;  // A row with more, or with NaN, has no peaks.
+
+// Powers within this share of a maximum are level with it.
+constexpr float kLevelShare = 2e-5F;
 
 // The bits of a float are nearly its logarithm, and a parabola's top lies above its middle point by at most an eighth
 // of the difference of the other two. So given the bits of a peak's power, and those differences summed over the axes,
@@ -54,6 +60,7 @@ struct Candidate {
   float x = 0;
   float y = 0;
   bool mirrored = false;
+  bool is_plateau = false;
 
   SPECTRAL_INLINE bool outranks(const Candidate& other) const {
     return (power > other.power) | ((power == other.power) & (power > 0) & (position < other.position));
@@ -72,11 +79,19 @@ struct PeakRules {
   SPECTRAL_INLINE int period() const { return shape.bins.transform.width; }
   SPECTRAL_INLINE bool iq() const { return shape.bins.transform.iq != 0; }
 
-  // A quick test that all peaks pass: it spares the search the bins that the settings rule out.
+  // A quick test that the bins of all peaks pass.
   SPECTRAL_INLINE bool is_near_band(int position) const {
     if (shape.dimensions == 2) return true;
     const auto frequency = static_cast<float>(position + lowest_frequency(shape.bins));
     return (frequency + 1 >= values.min_frequency && frequency - 1 <= values.max_frequency) || (iq() && position == 0);
+  }
+
+  // It spares the search the bins that the settings rule out. A plateau's peak may lie far from its highest bin.
+  SPECTRAL_INLINE bool may_reach_band(int position) const {
+    if (is_near_band(position)) return true;
+    const float level = row.power(position) * (1 - kLevelShare);
+    return (position > 0 && row.power(position - 1) >= level) ||
+           (position < width() - 1 && row.power(position + 1) >= level);
   }
 
   SPECTRAL_INLINE bool is_ignored_dc(int position) const {
@@ -101,32 +116,93 @@ struct PeakRules {
     return (2 * y > height()) & ((x == 0) | (2 * x == period()));
   }
 
-  // The peak at `position`, if there is one that passes the threshold and the band.
-  SPECTRAL_INLINE Candidate candidate(int position) const {
+  // The whole periodic spectrum, as a PlateauWalk sees it. Bins that the row does not keep lie far below.
+  struct Field {
+    const PeakRules& rules;
+
+    SPECTRAL_INLINE int width() const { return rules.period(); }
+    SPECTRAL_INLINE int height() const { return rules.height(); }
+    SPECTRAL_INLINE int position(Cell point) const {
+      if (!rules.iq() && 2 * point.x > width()) point = {width() - point.x, wrap(-point.y, height())};
+      if (rules.is_mirror_image(point.x, point.y)) point.y = height() - point.y;
+      const int x = point.x - rules.shape.bins.first;
+      return x >= 0 && x < rules.width() ? point.y * rules.width() + x : -1;
+    }
+    SPECTRAL_INLINE float value(Cell point) const {
+      const int at = position(point);
+      return at < 0 ? -1 : rules.row.power(at);
+    }
+    SPECTRAL_INLINE Int64 remoteness(Cell point) const {
+      const Int64 x = Int64{rules.iq() ? point.x - width() / 2 : lesser(point.x, width() - point.x)} * height();
+      const Int64 y = Int64{lesser(point.y, height() - point.y)} * width();
+      return x * x + y * y;
+    }
+    SPECTRAL_INLINE bool is_barred(Cell point) const {
+      return rules.is_ignored_dc(position(point)) ||
+             (rules.is_cut() &&
+              (position({wrap(point.x - 1, width()), 0}) < 0 || position({wrap(point.x + 1, width()), 0}) < 0));
+    }
+  };
+
+  SPECTRAL_INLINE bool is_cut() const { return width() != spectrum_width(shape.bins.transform); }
+
+  SPECTRAL_INLINE Cell point_at(int position) const {
     const int y = shape.dimensions == 2 ? static_cast<int>(static_cast<unsigned>(position) / width()) : 0;
-    const int x = position - y * width();
-    const float power = row.power(position);
-    const bool is_cut = width() != spectrum_width(shape.bins.transform);
-    // Only in such spectra can a bin be its own earlier neighbour.
-    const bool meets_itself = period() <= 2 || (shape.dimensions == 2 && (height() <= 2 || height() % 2 == 1));
-    float around[3][3] = {};
-    bool is_peak = !is_ignored_dc(position) & !is_mirror_image(x, y);
+    return {position - y * width(), y};
+  }
+
+  // Fills `around`, which is [y][x], and returns the highest of the other bins in it. One that is cut off is too high.
+  SPECTRAL_INLINE float read_around(int position, float (&around)[3][3]) const {
+    const Cell point = point_at(position);
+    // Only in such spectra is a bin its own neighbour other than by chance.
+    const bool meets_itself = period() == 1 || (shape.dimensions == 2 && height() == 1);
+    float highest = 0;
+    around[1][1] = row.power(position);
     SPECTRAL_UNROLL
     for (int index = 0; index < 9; ++index) {
       const int dx = index % 3 - 1;
       const int dy = index / 3 - 1;
       if (index == 4 || (dy != 0 && shape.dimensions == 1)) continue;
-      const int other = neighbour(x, y, dx, dy);
-      if (is_cut && other < 0) return {};
+      const int other = neighbour(point.x, point.y, dx, dy);
+      if (is_cut() && other < 0) return kMaxPower;
       const float beside = around[dy + 1][dx + 1] = row.power(other);
-      is_peak &= index < 4 ? (power > beside) | (meets_itself & (other == position)) : power >= beside;
+      highest = higher_of(highest, meets_itself & (other == position) ? 0 : beside);
+    }
+    return highest;
+  }
+
+  // The peak that the bin at `position` stands for, if there is one that passes the threshold and the band.
+  SPECTRAL_INLINE Candidate candidate(int position) const {
+    float around[3][3] = {};
+    const float highest = read_around(position, around);
+    Cell point = point_at(position);
+    bool is_peak = !is_ignored_dc(position) & !is_mirror_image(point.x, point.y) & (around[1][1] >= highest);
+    Plateau plateau;
+    if (is_peak & (highest >= around[1][1] * (1 - kLevelShare))) {
+      if (!(around[1][1] > values.plateau_floor && around[1][1] < kMaxPower)) return {};
+      const Field field{*this};
+      plateau = PlateauWalk<Field>(field, {point.x + shape.bins.first, point.y}, around[1][1] * kLevelShare).settle();
+      if (!plateau.is_peak) return {};
+      position = field.position(plateau.point);
+      point = point_at(position);
+      read_around(position, around);
+      flatten_around(plateau.flat_axes, around);
     }
 
-    Candidate peak{power, position, static_cast<float>(x + lowest_frequency(shape.bins)), static_cast<float>(y)};
-    const float inverse = quick_reciprocal(power);
-    float octaves = fit_parabola(around[1][0] * inverse, around[1][2] * inverse, peak.x);
-    if (shape.dimensions == 2) octaves += fit_parabola(around[0][1] * inverse, around[2][1] * inverse, peak.y);
-    peak.power *= quick_exp2(octaves) * (is_self_conjugate(shape.bins, position) ? 0.25F : 1);
+    const float inverse = quick_reciprocal(around[1][1]);
+    Offset offset;  // It rises in octaves.
+    offset.rise = fit_parabola(around[1][0] * inverse, around[1][2] * inverse, offset.x);
+    if (shape.dimensions == 2) {
+      offset.rise += fit_parabola(around[0][1] * inverse, around[2][1] * inverse, offset.y);
+      if (plateau.is_flat && values.interpolate != 0)
+        offset = onto_crest(plateau.flat_axes, {point.x, point.y - (2 * point.y > height() ? height() : 0)}, offset);
+    }
+    Candidate peak{around[1][1] * (quick_exp2(offset.rise) * (is_self_conjugate(shape.bins, position) ? 0.25F : 1)),
+                   position,
+                   static_cast<float>(point.x + lowest_frequency(shape.bins)) + offset.x,
+                   static_cast<float>(point.y) + offset.y,
+                   false,
+                   plateau.is_flat};
     const float frequency = fold(peak);
     is_peak &= (peak.power >= values.threshold_power) & (frequency >= values.min_frequency) &
                (frequency <= values.max_frequency);
@@ -134,14 +210,13 @@ struct PeakRules {
     return peak;
   }
 
-  // Moves `place` to the top of the parabola through the logarithms of `before`, 1 and `after`, and returns the rise in
-  // octaves.
-  SPECTRAL_INLINE float fit_parabola(float before, float after, float& place) const {
+  // Finds the `offset` of the top of the parabola through the logarithms of `before`, 1 and `after`, and returns the
+  // rise in octaves.
+  SPECTRAL_INLINE float fit_parabola(float before, float after, float& offset) const {
     const float left = quick_log2(clamp(before, 0.01F, 1));
     const float right = quick_log2(clamp(after, 0.01F, 1));
     const float ratio = (left - right) * quick_reciprocal(lesser(left + right, -1e-20F));
-    const float offset = clamp(ratio, -1, 1) * (values.interpolate != 0 ? 0.5F : 0);
-    place += offset;
+    offset = clamp(ratio, -1, 1) * (values.interpolate != 0 ? 0.5F : 0);
     return -0.25F * (left - right) * offset;
   }
 
@@ -163,21 +238,11 @@ struct PeakRules {
     return peak.x * peak.x + peak.y * peak.y;
   }
 
-  // SciPy's prominence, as a test: on each side the spectrum dips far enough before it rises above the peak or ends.
-  SPECTRAL_INLINE bool is_prominent(int position) const {
+  // `last` is what the test of an earlier peak of the row has left.
+  SPECTRAL_INLINE bool is_prominent(const Candidate& peak, Highland& last) const {
     if (shape.dimensions == 2 || values.prominence_ratio >= 1) return true;
-    const float power = row.power(position);
-    const bool wraps = iq() && width() == period();
-    for (int direction = -1; direction <= 1; direction += 2) {
-      // Past a real spectrum's end lies the mirror image of the other side.
-      if (!wraps && position == (direction < 0 ? 0 : width() - 1)) continue;
-      for (int at = position + direction;; at += direction) {
-        if (wraps) at = at < 0 ? width() - 1 : at == width() ? 0 : at;
-        if (at < 0 || at == width() || at == position || row.power(at) > power) return false;
-        if (row.power(at) <= power * values.prominence_ratio) break;
-      }
-    }
-    return true;
+    const Prominence<Row> prominence{row, width(), iq() && !is_cut(), values.prominence_ratio};
+    return prominence.holds(peak.position, peak.is_plateau ? 3 * kLevelShare : 0, last);
   }
 
   // Whether two bins are the same or under min-distance apart, the short way round and mirror images included.

@@ -36,9 +36,12 @@ struct GlobalShare {
       SPECTRAL_UNROLL
       for (int index = 0; index < 16; ++index) {
         const int position = first + index * kLanes;
-        bits |= (position < kBins) & (power(lesser(position, kBins - 1)) >= floor) ? 1U << index : 0;
+        bits |= (position < kBins) & (ranking.row.power(lesser(position, kBins - 1)) >= floor) ? 1U << index : 0;
       }
-      for (; bits != 0; bits &= bits - 1) ranking.consider(first + (__ffs(bits) - 1) * kLanes);
+      for (; bits != 0; bits &= bits - 1) {
+        const int position = first + (__ffs(bits) - 1) * kLanes;
+        if (ranking.rules().may_reach_band(position)) ranking.consider(position);
+      }
     }
   }
 };

@@ -1,5 +1,6 @@
 // The peak search in a correlation, on the CPU.
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "cpu/executable.h"
@@ -43,11 +44,13 @@ class SurfaceKernel final : public Kernel {
       zero_or_nan = mul_add(load(heights + at), splat(0), zero_or_nan);
     }
     if (hn::GetLane(hn::SumOfLanes(Tag{}, zero_or_nan)) != 0) return;
-    const float lowest = hn::GetLane(hn::MinOfLanes(Tag{}, low));
-    const float highest = hn::GetLane(hn::MaxOfLanes(Tag{}, high));
+    const Relief relief{hn::GetLane(hn::MinOfLanes(Tag{}, low)), hn::GetLane(hn::MaxOfLanes(Tag{}, high))};
+    if (relief.is_level(surface.shape)) return;
+    const float tolerance = relief.tolerance();
     // As a rule the strongest peak is among the few values that could beat the highest.
-    if (surface.shape.max_peaks == 1) collect(surface, summit_floor(highest, lowest));
-    if (surface.shape.max_peaks > 1 || found_.empty() || found_[0].height < highest) collect(surface, lowest);
+    if (surface.shape.max_peaks == 1) collect(surface, relief.floor_for(relief.highest), tolerance);
+    if (surface.shape.max_peaks > 1 || found_.empty() || found_[0].height < relief.highest - 2 * tolerance)
+      collect(surface, relief.lowest, tolerance);
     auto taken = found_.begin();
     for (const Summit peak : found_) {
       if (taken - found_.begin() == surface.shape.max_peaks) break;
@@ -59,17 +62,23 @@ class SurfaceKernel final : public Kernel {
     }
   }
 
-  void collect(const Surface& surface, float floor) {
+  // Finds the peaks from `floor` up, in their order.
+  void collect(const Surface& surface, float floor, float tolerance) {
     found_.clear();
     const float* const heights = heights_.get();
     for (int first = 0; first < length_; first += kLanes) {
       if (hn::AllFalse(Tag{}, load(heights + first) >= splat(floor))) continue;
       for (int at = first; at < std::min(first + kLanes, length_); ++at) {
-        if (const Summit peak = heights[at] >= floor ? surface.summit(at) : Summit{}; peak.exists())
+        if (const Summit peak = heights[at] >= floor ? surface.summit(at, tolerance) : Summit{}; peak.exists())
           found_.push_back(peak);
       }
     }
-    std::ranges::sort(found_, [](const Summit& a, const Summit& b) { return a.outranks(b); });
+    std::ranges::sort(found_, std::greater(), &Summit::height);
+    for (auto first = found_.begin(), end = first; first != found_.end(); first = end) {
+      end = std::find_if(first, found_.end(),
+                         [&](const Summit& peak) { return peak.height < first->height - tolerance; });
+      std::sort(first, end, [](const Summit& a, const Summit& b) { return a.is_nearer(b); });
+    }
   }
 
   int length_;

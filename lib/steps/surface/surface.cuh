@@ -58,8 +58,8 @@ struct SurfaceStep {
 
   // A lane's best peak from `floor` up that is clear of those taken.
   template <class Team>
-  static SPECTRAL_INLINE Summit best_of(const Team& team, const Surface& surface, float floor, const int* taken,
-                                        int found) {
+  static SPECTRAL_INLINE Summit best_of(const Team& team, const Surface& surface, float floor, float tolerance,
+                                        const int* taken, int found) {
     Summit best;
 #pragma unroll 2
     for (int first = 0; first < kLength; first += 32 * Team::kSize) {
@@ -70,8 +70,8 @@ struct SurfaceStep {
         if (position < kLength && surface.at(position) >= floor) bits |= 1U << index;
       }
       for (; bits != 0; bits &= bits - 1) {
-        const Summit peak = surface.summit(first + (__ffs(bits) - 1) * Team::kSize + team.lane);
-        bool wins = peak.outranks(best);
+        const Summit peak = surface.summit(first + (__ffs(bits) - 1) * Team::kSize + team.lane, tolerance);
+        bool wins = peak.outranks(best, tolerance);
         for (int rank = 0; Shape.max_peaks > 1 && wins && rank < found; ++rank)
           wins = !surface.are_too_close(peak.position, taken[rank]);
         if (wins) best = peak;
@@ -86,26 +86,30 @@ struct SurfaceStep {
     const auto highest_of = [&](float value) {
       return team.reduce(value, [](float a, float b) { return fmaxf(a, b); });
     };
-    const float lowest = -highest_of(-range.lowest);
-    float sure = highest_of(range.highest);  // No peak that the lanes have passed over reaches this.
-    bool searching = team.sum(range.zero_or_nan) == 0;
+    const Relief relief{-highest_of(-range.lowest), highest_of(range.highest)};
+    const float lowest = relief.lowest;
+    const float tolerance = relief.tolerance();
+    float sure = relief.highest;  // No peak that the lanes have passed over reaches this.
+    bool searching = team.sum(range.zero_or_nan) == 0 && !relief.is_level(Shape);
     bool stale = searching;
     int found = 0;
     Summit offer;
     float4* const slots = reinterpret_cast<float4*>(launch.output) + Int64{team.row} * Shape.max_peaks;
     while (team.any(searching)) {
-      if (stale) offer = best_of(team, surface, summit_floor(sure, lowest), taken, found);
+      if (stale) offer = best_of(team, surface, relief.floor_for(sure), tolerance, taken, found);
       const float best = highest_of(offer.height);
-      const int winner = ~team.max(offer.height == best ? ~offer.position : 0);
-      const bool unsure = searching && best < sure && sure > lowest;
+      const unsigned nearness = offer.height >= best - tolerance ? ~__float_as_uint(offer.lag_squared()) : 0;
+      const int winner = ~team.max(nearness == team.max(nearness) ? ~offer.position : 0);
+      const bool unsure = searching && best < sure - 2 * tolerance && sure > lowest;
       if (unsure) sure = Shape.max_peaks == 1 ? greater(best, lowest) : lowest;
       const bool takes = searching && !unsure && winner != Summit{}.position;
       if (takes && offer.position == winner) {
         float slot[4];
         surface.describe(offer, slot);
         if (team.has_row) slots[found] = make_float4(slot[0], slot[1], slot[2], slot[3]);
-        if constexpr (Shape.max_peaks > 1) taken[found] = winner;
       }
+      // Several lanes may have come to the same point of a plateau.
+      if (Shape.max_peaks > 1 && takes && team.lane == 0) taken[found] = winner;
       team.sync();
       found += takes ? 1 : 0;
       searching = unsure || (takes && found < Shape.max_peaks);
