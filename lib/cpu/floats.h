@@ -18,9 +18,16 @@ class Floats {
   explicit Floats(std::size_t count) : data_(hwy::AllocateAligned<float>(count + kSlack)) {
     if (!data_) throw std::bad_alloc();
     std::fill_n(data_.get(), count + kSlack, 0.0F);
+    bytes_made() += (count + kSlack) * sizeof(float);
   }
 
   float* get() const { return data_.get(); }
+
+  // By the calling thread, ever. Its growth is the size of what the thread has built meanwhile.
+  static std::size_t& bytes_made() {
+    thread_local std::size_t bytes = 0;
+    return bytes;
+  }
 
  private:
   static constexpr int kSlack = 2 * kMaxLanes;

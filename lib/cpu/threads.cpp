@@ -13,10 +13,32 @@ namespace {
 // Threads take shares of about this size in turn. A job of under two is done before a thread would wake.
 constexpr Int64 kShareBytes = 256 << 10;
 
+// Each thread has tables and workspace of its own. Those of all threads but the caller's take no more than this.
+constexpr Int64 kHelperBytes = 128 << 20;
+constexpr Int64 kStackBytes = 64 << 10;
+
+// A Batched for each of up to `threads` threads.
+std::vector<Batched> make_hands(const Program& program, int threads) {
+  std::vector<Batched> hands;
+  const std::size_t before = Floats::bytes_made();
+  hands.emplace_back(program);
+  Int64 bytes = static_cast<Int64>(Floats::bytes_made() - before) + kStackBytes;
+  // Lists of peaks and a band's gains are no Floats, and take less than three rows.
+  for (Int64 input = row_bytes(program.source); const Stage& stage : program.stages) {
+    if (std::holds_alternative<PeakStage>(stage) || std::holds_alternative<SurfaceStage>(stage) ||
+        std::holds_alternative<FilterStage>(stage))
+      bytes += 3 * input;
+    input = row_bytes(stage);
+  }
+  for (Int64 left = lesser<Int64>(threads - 1, kHelperBytes / bytes); left > 0; --left) hands.emplace_back(program);
+  return hands;
+}
+
 class Threaded final : public Executable {
  public:
-  Threaded(const Program& program, int threads) : meeting_(threads) {
-    for (int index = 0; index < threads; ++index) hands_.emplace_back(program);
+  Threaded(const Program& program, std::vector<Batched> hands)
+      : hands_(std::move(hands)), meeting_(std::ssize(hands_)) {
+    const auto threads = static_cast<int>(hands_.size());
     share_ = round_up(static_cast<int>(divide_up(kShareBytes, row_bytes(program.source))), hands_[0].batch_rows());
     try {
       for (int index = 1; index < threads; ++index) {
@@ -63,8 +85,9 @@ class Threaded final : public Executable {
 }  // namespace
 
 std::unique_ptr<Executable> compile_threaded(const Program& program, int threads) {
-  if (threads == 1) return std::make_unique<Batched>(program);
-  return std::make_unique<Threaded>(program, threads);
+  std::vector<Batched> hands = make_hands(program, threads);
+  if (hands.size() == 1) return std::make_unique<Batched>(std::move(hands[0]));
+  return std::make_unique<Threaded>(program, std::move(hands));
 }
 
 }  // namespace spectral::cpu

@@ -7,5 +7,6 @@ lib_tests = files(
   'plateau_test.cpp',
   'run_plan.cpp',
   'simd_test.cpp',
+  'threads_test.cpp',
   'tiles_test.cpp',
 )
