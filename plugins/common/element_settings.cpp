@@ -79,7 +79,8 @@ Element::Snapshot Element::choose_settings(bool has_new_caps) {
     changed_ = true;
     if (!has_new_caps) return last_good_;
   }
-  warn_of(objection);
+  // Settings that were promised only wait for the last frames of the old format.
+  if (wanted != promised_ || has_new_caps) warn_of(objection);
   if (objection.empty()) return wanted;
   return promised ? promised : last_good_;
 }

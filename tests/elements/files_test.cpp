@@ -67,7 +67,7 @@ TEST_P(Files, AFlushEmptiesTheSpool) {
 TEST_P(Files, AChangeOfShapeEndsASpooledFileOnce) {
   Chain chain(kPairs + "npyenc streamable=false", caps_of(kMono));
   chain.push_all(ramp(0, 6));
-  chain.set("framer", "frame-size", "4");
+  chain.set_caps(caps_of({.channels = 2, .rate = 1000}));
   chain.push_all(ramp(6, 8));
   std::string file;
   for (const Buffer& buffer : chain.finish()) std::ranges::copy(to_bytes(buffer.get()), std::back_inserter(file));
