@@ -39,7 +39,7 @@ spectral = shared_library('spectral',
   link_args: exports,
   dependencies: [hwy_dep, dl_dep, dependency('threads')],
   gnu_symbol_visibility: 'inlineshidden',
-  version: meson.project_version(),
+  soversion: 1,  # Rises when a release changes the layout of a public struct.
   install: true)
 
 # Built here, as the library looks for it beside itself.
