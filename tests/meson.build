@@ -40,7 +40,8 @@ foreach name : ['app', 'check', 'controller']
   gst_test_deps += dependency('gstreamer-@0@-1.0'.format(name), include_type: 'system')
 endforeach
 elements_dep = declare_dependency(
-  link_with: static_library('element-support', 'elements/chain.cpp', 'elements/launch.cpp', 'elements/video.cpp',
+  link_with: static_library('element-support',
+    'elements/branch.cpp', 'elements/chain.cpp', 'elements/launch.cpp', 'elements/video.cpp',
     include_directories: plugin_include,
     dependencies: [support_dep, gst_test_deps],
     override_options: quick_to_build),
