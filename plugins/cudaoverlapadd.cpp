@@ -143,7 +143,7 @@ class OverlapAdd final : public Computing<OverlapAddSettings, FusingElement> {
 
   void process(Buffer buffer) override {
     const std::int64_t count = FrameTimes(state_->layout, buffer.get(), {}).count();
-    const Origin* origin = count > 0 ? origins_.origin_of(buffer.get(), sink_pad(), kNoSource) : nullptr;
+    const Origin* origin = count > 0 ? origins_.origin_of(buffer.get(), count, sink_pad(), kNoSource) : nullptr;
     if (origin == nullptr) return;
     if (const auto* signal = std::get_if<SignalOrigin>(&origin->part)) return add_frames(*signal, buffer.get(), count);
     add_tiles(std::get<PictureOrigin>(origin->part), buffer.get());
@@ -151,7 +151,10 @@ class OverlapAdd final : public Computing<OverlapAddSettings, FusingElement> {
 
   bool forward(Event event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
-    if (type == GST_EVENT_SEGMENT) segment_number_ = gst_event_get_seqnum(event.get());
+    if (type == GST_EVENT_SEGMENT) {
+      segment_number_ = gst_event_get_seqnum(event.get());
+      origins_.expire();
+    }
     if (type == GST_EVENT_SEGMENT || (type == GST_EVENT_GAP && origins_.last() == nullptr)) return true;
     if (type == GST_EVENT_EOS && origins_.has_starved()) post_warning(element(), kNoSource);
     if (!is_origin_event(event.get())) return Element::forward(std::move(event));

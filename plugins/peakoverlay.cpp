@@ -135,7 +135,7 @@ class Overlay final : public With<OverlaySettings> {
 
   void process(Buffer buffer) override {
     if (FrameTimes(layout_, buffer.get(), {}).count() == 0) return;
-    const Origin* whole = origins_.origin_of(buffer.get(), sink_pad(), kNoPicture);
+    const Origin* whole = origins_.origin_of(buffer.get(), 1, sink_pad(), kNoPicture);
     if (whole == nullptr) return;
     const auto* origin = std::get_if<PictureOrigin>(&whole->part);
     require_stream(origin != nullptr, kNoPicture);
@@ -148,6 +148,7 @@ class Overlay final : public With<OverlaySettings> {
 
   bool forward(Event event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
+    if (type == GST_EVENT_SEGMENT) origins_.expire();
     if (type == GST_EVENT_EOS && origins_.has_starved()) post_warning(element(), kNoPicture);
     if (is_origin_event(event.get())) {
       if (const Origin* origin = origins_.receive(event.get())) take_origin(*origin);

@@ -5,19 +5,11 @@
 namespace spectral::gst {
 namespace {
 
-// Results of several pictures have lower offsets than the last of those.
-bool belongs_to(const Origin& origin, GstBuffer* buffer) {
-  if (!GST_BUFFER_OFFSET_IS_VALID(buffer)) return true;
-  if (const auto* picture = std::get_if<PictureOrigin>(&origin.part)) return buffer->offset <= picture->number;
-  const auto& signal = std::get<SignalOrigin>(origin.part);
-  return buffer->offset - signal.first_frame < static_cast<guint64>(signal.count);
-}
-
-// Also true while the branch hangs loose, when nothing upstream answers any query.
-bool request_origin(GstPad* sink_pad) {
-  return any_peer_answers(sink_pad, kOriginRequest) ||
-         gst_pad_peer_query(sink_pad, Query(gst_query_new_latency()).get()) == FALSE ||
-         any_peer_answers(sink_pad, kOriginRequest);
+// Asks upstream for the origin. Also true while the branch hangs loose, as it may yet be linked to a head.
+gboolean request_origin(GstPad* sink_pad, void* /*unused*/) {
+  const Object<GstPad> peer(gst_pad_get_peer(sink_pad));
+  return static_cast<gboolean>(!peer || gst_pad_query(peer.get(), new_custom_query(kOriginRequest).get()) != FALSE ||
+                               gst_pad_forward(peer.get(), request_origin, nullptr) != FALSE);
 }
 
 }  // namespace
@@ -25,12 +17,30 @@ bool request_origin(GstPad* sink_pad) {
 const Origin* OriginReceiver::receive(GstEvent* event) {
   origin_ = origin_in(event);
   is_cut_off_ = !origin_;
+  if (!origin_) return nullptr;
+  const auto* signal = std::get_if<SignalOrigin>(&origin_->part);
+  // A result of several pictures has the offset of its first.
+  due_ = signal != nullptr
+             ? SampleRange{signal->first_frame, signal->first_frame + signal->count}
+             : SampleRange{0, static_cast<std::int64_t>(std::get<PictureOrigin>(origin_->part).number) + 1};
   return origin_.get();
 }
 
-const Origin* OriginReceiver::origin_of(GstBuffer* buffer, GstPad* sink_pad, const char* complaint) {
-  if (origin_ && belongs_to(*origin_, buffer)) return origin_.get();
-  require_stream(!is_cut_off_ && request_origin(sink_pad), complaint);
+bool OriginReceiver::claim(GstBuffer* buffer, std::int64_t frames) {
+  if (!GST_BUFFER_OFFSET_IS_VALID(buffer)) return true;
+  const auto first = static_cast<std::int64_t>(buffer->offset);
+  if (first < due_.begin || first > due_.end - frames) return false;
+  if (std::holds_alternative<SignalOrigin>(origin_->part)) due_.begin = first + frames;
+  return true;
+}
+
+const Origin* OriginReceiver::origin_of(GstBuffer* buffer, std::int64_t frames, GstPad* sink_pad,
+                                        const char* complaint) {
+  if (origin_ && claim(buffer, frames)) {
+    has_served_ = true;
+    return origin_.get();
+  }
+  require_stream(!is_cut_off_ && request_origin(sink_pad, nullptr) != FALSE, complaint);
   has_dropped_ = true;
   return nullptr;
 }

@@ -11,16 +11,23 @@ class OriginReceiver {
   // Returns the origin in an origin event, if it has survived the way.
   const Origin* receive(GstEvent* event);
   const Origin* last() const { return origin_.get(); }
+  // At a new segment, after which frames are numbered anew.
+  void expire() { due_ = {}; }
 
-  // Null if the buffer is to be dropped, as the next ones will have theirs. Throws `complaint` if none can come.
-  const Origin* origin_of(GstBuffer* buffer, GstPad* sink_pad, const char* complaint);
-  // Whether buffers have been dropped so, and no origin has ever come.
-  bool has_starved() const { return has_dropped_ && !origin_; }
+  // Of a buffer of so many `frames`. Null if it is to be dropped, as the next ones will have theirs. Throws `complaint`
+  // if none can come.
+  const Origin* origin_of(GstBuffer* buffer, std::int64_t frames, GstPad* sink_pad, const char* complaint);
+  // Whether buffers have been dropped so, and none has had its origin.
+  bool has_starved() const { return has_dropped_ && !has_served_; }
 
  private:
+  bool claim(GstBuffer* buffer, std::int64_t frames);
+
   std::shared_ptr<const Origin> origin_;
+  SampleRange due_;  // The frames of that origin that may still come.
   bool is_cut_off_ = false;
   bool has_dropped_ = false;
+  bool has_served_ = false;
 };
 
 }  // namespace spectral::gst

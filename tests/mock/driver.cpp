@@ -1,5 +1,8 @@
 // A libcuda.so.1 with one GPU that computes nothing. It names each kernel that it is given on standard error.
-// MOCK_CAPABILITY (such as 86) and MOCK_DRIVER_VERSION (such as 12080) say what it passes for.
+// MOCK_CAPABILITY (such as 86) and MOCK_DRIVER_VERSION (such as 12080) say what it passes for. With MOCK_GATE, it
+// starts only once that file exists.
+#include <unistd.h>
+
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -16,6 +19,13 @@ int setting(const char* name) { return std::stoi(std::getenv(name)); }
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 CUresult cuDriverGetVersion(int* version) {
   *version = setting("MOCK_DRIVER_VERSION");
+  return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned /*flags*/) {
+  const char* gate = std::getenv("MOCK_GATE");
+  if (gate != nullptr) std::cerr << "waiting at the gate\n";
+  while (gate != nullptr && access(gate, F_OK) != 0) usleep(1000);
   return CUDA_SUCCESS;
 }
 

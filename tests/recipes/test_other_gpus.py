@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -13,22 +14,24 @@ MOCK = Path(os.environ.get("GST_PLUGIN_PATH", "").split(":")[0]).parent / "tests
 pytestmark = pytest.mark.skipif(not (MOCK / "libcuda.so.1").exists(), reason="the build has no CUDA back end")
 
 
+def mocked(folder, capability, driver=99000):
+    shell = Shell("cuda", folder)
+    shell.run("gst-inspect-1.0", "cudafft")
+    shell.env |= {
+        "MOCK_CAPABILITY": str(capability),
+        "MOCK_DRIVER_VERSION": str(driver),
+        "LD_LIBRARY_PATH": f"{MOCK}:{shell.env.get('LD_LIBRARY_PATH', '')}",
+        "XDG_CACHE_HOME": str(folder),
+        # The registry is current now, and no other plugin is to be scanned with this driver.
+        "GST_REGISTRY_UPDATE": "no",
+    }
+    return shell
+
+
 @pytest.fixture
 def run_on(tmp_path):
-    def run(capability, driver=99000):
-        shell = Shell("cuda", tmp_path)
-        shell.run("gst-inspect-1.0", "cudafft")
-        shell.env |= {
-            "MOCK_CAPABILITY": str(capability),
-            "MOCK_DRIVER_VERSION": str(driver),
-            "LD_LIBRARY_PATH": f"{MOCK}:{shell.env.get('LD_LIBRARY_PATH', '')}",
-            "XDG_CACHE_HOME": str(tmp_path),
-            # The registry is current now, and no other plugin is to be scanned with this driver.
-            "GST_REGISTRY_UPDATE": "no",
-        }
-        return shell.launch("audiotestsrc num-buffers=2 ! cudaframer ! cudafft ! cudapeak ! fakesink", check=False)
-
-    return run
+    line = "audiotestsrc num-buffers=2 ! cudaframer ! cudafft ! cudapeak ! fakesink"
+    return lambda *gpu: mocked(tmp_path, *gpu).launch(line, check=False)
 
 
 @pytest.mark.parametrize("capability, code", [(75, "machine code"), (85, "PTX with .target sm_80"), (990, "PTX")])
@@ -44,6 +47,18 @@ def test_an_old_gpu_is_refused_with_the_oldest_that_works(run_on):
 
 def test_an_old_driver_is_refused_with_the_oldest_that_works(run_on):
     assert re.search(r"no usable GPU: .*for CUDA 11\.4, .*install a driver for CUDA 1\d\.0", run_on(80, 11040).stderr)
+
+
+def test_a_stop_does_not_wait_for_the_gpu_that_auto_prepares(tmp_path):
+    gate = tmp_path / "gate"
+    env = mocked(tmp_path, 75).env | {"GST_SPECTRAL_BACKEND": "auto", "MOCK_GATE": str(gate), "LC_ALL": "C"}
+    line = "timeout --foreground 60 gst-launch-1.0 audiotestsrc ! cudaframer hop-size=1 ! cudafft ! cudapeak ! fakesink"
+    with subprocess.Popen(line.split(), env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        assert any("waiting at the gate" in printed for printed in process.stdout)
+        process.send_signal(signal.SIGINT)
+        assert any("Freeing pipeline" in printed for printed in process.stdout)
+        gate.touch()
+        assert process.wait() == 0
 
 
 def test_static_cufft_is_linked_for_every_architecture(tmp_path):
