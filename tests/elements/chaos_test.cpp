@@ -64,13 +64,14 @@ GstPadProbeReturn pass_for_live(GstPad* /*pad*/, GstPadProbeInfo* info, void* /*
   return GST_PAD_PROBE_HANDLED;
 }
 
+// Its sink is not `async`, as a bin can lose track of prerolls that flushes cut short, and then waits for ever.
 class Player {
  public:
   Player(const Scene& scene, const std::string& link, const std::string& end, bool has_worker)
       : scene_(scene),
         pipeline_(text(scene.source, " ! ", scene.head, " name=head n-threads=", has_worker ? 2 : 1, link,
                        " ! cudafft ! cudafftfilter name=filter ! tee name=t ! queue max-size-buffers=3 ! ", end,
-                       " ! appsink name=sink sync=false max-buffers=1 drop=true")) {
+                       " ! appsink name=sink async=false sync=false max-buffers=1 drop=true")) {
     const gst::Object<GstPad> pad(gst_element_get_static_pad(pipeline_.element("source").get(), "src"));
     gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, fill_with_noise, nullptr, nullptr);
     if (!has_worker) gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, pass_for_live, nullptr, nullptr);
@@ -119,10 +120,16 @@ class Player {
     for (const Knob& knob : scene_.knobs) set(knob, knob.good[0]);
   }
 
+  // Waits until a segment has come through since the last flush or start.
+  void settle() const {
+    const gst::Object<GstPad> pad(gst_element_get_static_pad(pipeline_.element("sink").get(), "sink"));
+    wait_until([&] { return gst::Event(gst_pad_get_sticky_event(pad.get(), GST_EVENT_SEGMENT, 0)) != nullptr; });
+  }
+
   // A bad value is an error until the chain has worked.
   void turn(const Knob& knob, std::mt19937& random) const {
     if (knob.bad == nullptr || one_in(random, 2)) return set(knob, knob.good.at(random() % knob.good.size()));
-    gst_element_get_state(pipeline_.get(), nullptr, nullptr, GST_CLOCK_TIME_NONE);
+    settle();
     set(knob, knob.bad);
   }
 
@@ -160,11 +167,14 @@ class Player {
     pipeline_.preroll();
   }
 
+  // No data reaches a branch's sink: paused, it would hold up the tee, and with it the main branch's preroll.
   void relink(std::mt19937& random) {
     if (branches_.size() < 3 && (branches_.empty() || one_in(random, 3))) {
+      // A pad that a tee makes while a segment passes can miss it.
+      settle();
       branches_.emplace_back(pipeline_.element("t"),
                              text("queue max-size-buffers=3 ! ", scene_.ends.at(random() % scene_.ends.size()),
-                                  " ! fakesink async=false"));
+                                  " ! valve drop=true ! fakesink async=false"));
     } else if (one_in(random, 3)) {
       branches_.pop_front();
     } else if (branches_.back().is_linked()) {
