@@ -29,6 +29,9 @@ CUresult cuInit(unsigned /*flags*/) {
   return CUDA_SUCCESS;
 }
 
+// NVRTC asks a driver that has started for its cache.
+CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*name*/) { return CUDA_ERROR_NOT_SUPPORTED; }
+
 CUresult cuDeviceGetCount(int* count) {
   *count = 1;
   return CUDA_SUCCESS;
