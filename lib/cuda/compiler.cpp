@@ -70,10 +70,12 @@ std::string compile_cached(const std::string& source, int capability, std::strin
   static const std::string toolchain = toolchain_id();
   const DiskCache cache(DiskCache::user_folder());
   const std::string key = text(toolchain, " capability ", capability, "\n", source);
+  // Asked first, as another process may store the same kernel at any time.
+  const bool had_file = cache.has_file(key);
   if (std::optional<std::string> image = cache.find(key)) return *image;
   std::string image = compile(source, capability);
   const std::string folder = DiskCache::user_folder();
-  if (cache.has_file(key)) warning = text("a kernel in the cache ", folder, " was damaged, and was compiled anew");
+  if (had_file) warning = text("a kernel in the cache ", folder, " was damaged, and was compiled anew");
   if (!cache.store(key, image))
     warning = text("kernels are compiled anew each time, as the cache ", folder,
                    " is not writable by this user alone: set XDG_CACHE_HOME");

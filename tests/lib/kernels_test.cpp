@@ -234,6 +234,19 @@ TEST(DiskCache, ThatCannotBeWrittenOrIsDamagedGivesAWarningAndTheKernel) {
   std::filesystem::remove_all(home);
 }
 
+TEST(DiskCache, ThatOthersFillAtTheSameTimeIsNotCalledDamaged) {
+  const std::filesystem::path home = ::testing::TempDir() + "spectral-shared-" + std::to_string(getpid());
+  setenv("XDG_CACHE_HOME", home.c_str(), 1);
+  std::vector<std::string> warnings(4);
+  std::vector<std::jthread> compilers;
+  compilers.reserve(warnings.size());
+  for (std::string& warning : warnings)
+    compilers.emplace_back([&warning] { cuda::compile_cached("__global__ void f() {}", 90, warning); });
+  compilers.clear();
+  EXPECT_THAT(warnings, ::testing::Each(""));
+  std::filesystem::remove_all(home);
+}
+
 TEST(DiskCache, ForgetsWhatIsDamagedAndShunsAnOpenFolder) {
   const std::filesystem::path folder = ::testing::TempDir() + "spectral-cache-" + std::to_string(getpid());
   const cuda::DiskCache cache(folder);
