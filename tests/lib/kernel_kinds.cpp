@@ -15,7 +15,7 @@ struct NamedSteps {
 
 std::vector<NamedSteps> steps_for(const Source& source) {
   std::vector<NamedSteps> all{
-      {"bins", {Fft{.output = Output::db}}},
+      {"db", {Fft{.output = Output::db}}},
       {"peaks", {Fft{}, Peaks{.max_peaks = 3}}},
       {"average", {Fft{}, Average{AverageMode::max}}},
       {"loop", {Fft{}, Filter{.min_frequency = 0.1}, Ifft{}}},

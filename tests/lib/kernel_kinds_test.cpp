@@ -1,6 +1,7 @@
 // Runs every kind of kernel once, on little data. tests/gpu does so under compute-sanitizer.
 #include <spectral/overlap_add.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -30,6 +31,9 @@ class KindJob {
     const Bytes bytes = download(rows);
     rows_.resize(bytes.size() / sizeof(float));
     std::memcpy(rows_.data(), bytes.data(), bytes.size());
+    // A mean that was removed leaves a bin of rounding errors, whose dB are anything.
+    if (kind.name.ends_with("_db"))
+      std::ranges::transform(rows_, rows_.begin(), [](float db) { return std::pow(10.F, db / 20); });
     if (!kind.is_loop()) return;
     const Layout layout = layout_of(kind.recipes.back());
     if (frames) merge(*frames, layout, rows.data(), std::get<SignalView>(inputs[0]));

@@ -47,7 +47,8 @@ def test_welch_is_scipys(shell, rng):
 
 
 def test_piv_agrees_with_openpiv(shell, data):
-    shell.needs("gdkpixbufdec")
+    if "image/bmp" not in shell.run("gst-inspect-1.0", "gdkpixbufdec", check=False).stdout:
+        pytest.skip("GStreamer cannot read BMP")
     vectors = shell.table(shell.recipe("piv", data / "piv_a.bmp", data / "piv_b.bmp", "out.png").stdout)
     assert len(vectors["dx"]) == 660
     assert [np.median(vectors["dx"]), np.median(vectors["dy"])] == pytest.approx([-0.09, 5.15], abs=0.1)
