@@ -104,6 +104,8 @@ void Element::push(Buffer buffer) {
   }
   has_prerolled_ = true;
   flow_ = gst_pad_push(source_, buffer.release());
+  // A tee or a ghost pad refuses the caps or the segment that a flush overtakes.
+  if (flow_ < GST_FLOW_EOS && GST_PAD_IS_FLUSHING(source_)) flow_ = GST_FLOW_FLUSHING;
 }
 
 void Element::let_sink_preroll(GstClockTimeDiff time) {
