@@ -67,6 +67,7 @@ class OverlapAdd final : public Computing<OverlapAddSettings, FusingElement> {
   void configure(const GstCaps* input) override {
     if (!state_) state_.emplace(State{});
     state_->layout = to_layout(input);
+    origins_.expire_unless_cut_as(state_->layout);
     forget_runs();
     resolve_wish();
   }

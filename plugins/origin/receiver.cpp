@@ -26,6 +26,13 @@ const Origin* OriginReceiver::receive(GstEvent* event) {
   return origin_.get();
 }
 
+void OriginReceiver::expire_unless_cut_as(const Layout& layout) {
+  const auto* signal = origin_ ? std::get_if<SignalOrigin>(&origin_->part) : nullptr;
+  if (signal == nullptr) return;
+  const Layout own = layout_of({signal->frames, {}});
+  if (own.x != layout.x || own.window != layout.window) expire();
+}
+
 bool OriginReceiver::claim(GstBuffer* buffer, std::int64_t frames) {
   if (!GST_BUFFER_OFFSET_IS_VALID(buffer)) return true;
   const auto first = static_cast<std::int64_t>(buffer->offset);

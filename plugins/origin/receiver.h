@@ -13,6 +13,8 @@ class OriginReceiver {
   const Origin* last() const { return origin_.get(); }
   // At a new segment, after which frames are numbered anew.
   void expire() { due_ = {}; }
+  // At new caps, as each framing of a signal has its own numbers too.
+  void expire_unless_cut_as(const Layout& layout);
 
   // Of a buffer of so many `frames`. Null if it is to be dropped, as the next ones will have theirs. Throws `complaint`
   // if none can come.

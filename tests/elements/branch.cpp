@@ -4,32 +4,33 @@
 
 namespace spectral::test {
 
-Branch::Branch(gst::Object<GstElement> tee, const std::string& launch)
-    : tee_(std::move(tee)),
+GstPad* new_output(GstElement* tee) { return gst::Object<GstPad>(gst_element_request_pad_simple(tee, "src_%u")).get(); }
+
+Branch::Branch(GstPad* output, const std::string& launch)
+    : output_(output),
       bin_(GST_ELEMENT(gst_object_ref_sink(gst_parse_bin_from_description(launch.c_str(), TRUE, nullptr)))),
-      input_(gst_element_get_static_pad(bin_.get(), "sink")),
-      output_(gst_element_request_pad_simple(tee_.get(), "src_%u")) {
-  gst_bin_add(GST_BIN(GST_ELEMENT_PARENT(tee_.get())), bin_.get());
+      input_(gst_element_get_static_pad(bin_.get(), "sink")) {
+  gst_bin_add(GST_BIN(GST_ELEMENT_PARENT(GST_PAD_PARENT(output))), bin_.get());
   gst_element_sync_state_with_parent(bin_.get());
   link();
 }
 
 Branch::~Branch() {
-  gst_element_release_request_pad(tee_.get(), output_.get());
+  if (is_linked()) unlink();
   gst_element_set_locked_state(bin_.get(), TRUE);
   gst_element_set_state(bin_.get(), GST_STATE_NULL);
-  gst_bin_remove(GST_BIN(GST_ELEMENT_PARENT(tee_.get())), bin_.get());
+  gst_bin_remove(GST_BIN(GST_ELEMENT_PARENT(bin_.get())), bin_.get());
 }
 
-void Branch::link() { EXPECT_EQ(gst_pad_link(output_.get(), input_.get()), GST_PAD_LINK_OK); }
+void Branch::link() { EXPECT_EQ(gst_pad_link(output_, input_.get()), GST_PAD_LINK_OK); }
 
 void Branch::unlink() {
   const auto when_idle = [](GstPad* pad, GstPadProbeInfo*, void* input) {
     gst_pad_unlink(pad, GST_PAD(input));
     return GST_PAD_PROBE_REMOVE;
   };
-  gst_pad_add_probe(output_.get(), GST_PAD_PROBE_TYPE_IDLE, when_idle, input_.get(), nullptr);
-  wait_until([&] { return !is_linked() && gst_pad_is_blocked(output_.get()) == FALSE; });
+  gst_pad_add_probe(output_, GST_PAD_PROBE_TYPE_IDLE, when_idle, input_.get(), nullptr);
+  wait_until([&] { return !is_linked() && gst_pad_is_blocked(output_) == FALSE; });
 }
 
 Buffer Branch::pull() const {

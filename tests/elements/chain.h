@@ -39,11 +39,11 @@ class Bus {
   std::string error() { return texts(GST_MESSAGE_ERROR); }
   std::string warning() { return texts(GST_MESSAGE_WARNING); }
   int count(GstMessageType type);
+  const std::vector<Message>& all();
 
   GstBus* get() const { return bus_.get(); }
 
  private:
-  const std::vector<Message>& all();
   std::string texts(GstMessageType type);
 
   gst::Object<GstBus> bus_;

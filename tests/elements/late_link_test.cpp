@@ -40,7 +40,7 @@ TEST_P(LateLinks, OverlapAddStartsWithTheNextFramesOfASignal) {
   const Backlog backlog(chain);
   push(0, 3000);
   backlog.await();
-  const Branch branch(chain.element("t"),
+  const Branch branch(new_output(chain.element("t").get()),
                       text(one_of(random_, {"", "queue ! "}), "cudaifft ! cudaoverlapadd", kLateSink));
   backlog.release();
   // The request for the source has gone out once a buffer is through, and a drain waits for that.
@@ -71,7 +71,8 @@ TEST_P(LateLinks, OverlapAddAndTheOverlayStartWithTheNextPicture) {
   const Backlog backlog(chain);
   push(0, 3);
   backlog.await();
-  const Branch branch(chain.element("t"), (draws ? "cudapeak ! peakoverlay" : "cudaifft ! cudaoverlapadd") + kLateSink);
+  const Branch branch(new_output(chain.element("t").get()),
+                      (draws ? "cudapeak ! peakoverlay" : "cudaifft ! cudaoverlapadd") + kLateSink);
   backlog.release();
   gst_pad_peer_query(chain.harness()->srcpad, gst::Query(gst_query_new_drain()).get());
   push(3, 6);
@@ -87,7 +88,7 @@ TEST_P(LateLinks, OverlapAddAndTheOverlayStartWithTheNextPicture) {
 
 TEST_P(LateLinks, ABranchThatWasAwayGoesOnWithTheRightSamples) {
   Chain chain("cudaframer tail=pad frame-size=64 ! cudafft ! tee name=t ! identity", caps_of(kMono));
-  Branch branch(chain.element("t"), "cudaifft ! cudaoverlapadd" + kLateSink);
+  Branch branch(new_output(chain.element("t").get()), "cudaifft ! cudaoverlapadd" + kLateSink);
   const std::vector<double> signal = noise(random_, 1, 5000)[0];
   for (int part = 0; part < 5; ++part) {
     if (part > 0) part % 2 == 1 ? branch.unlink() : branch.link();
@@ -105,6 +106,31 @@ TEST_P(LateLinks, ABranchThatWasAwayGoesOnWithTheRightSamples) {
     }
   }
   EXPECT_GE(count, 3000 - 4 * 64);
+}
+
+// A link can break and mend between a buffer and the event that has its source.
+TEST_P(LateLinks, FramesOfANewFramingDoNotMeetTheSourceOfTheLast) {
+  Chain chain("cudaframer name=head frame-size=64 tail=pad ! cudafft ! identity name=link ! cudaifft ! cudaoverlapadd",
+              caps_of(kMono));
+  const gst::Object<GstPad> pad(gst_element_get_static_pad(chain.element("link").get(), "src"));
+  const auto lose = [](GstPad*, GstPadProbeInfo* info, void*) {
+    return GST_IS_EVENT(info->data) && GST_EVENT_IS_STICKY(info->data) ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+  };
+  const std::vector<double> signal = noise(random_, 1, 3000)[0];
+  const auto push = [&](int begin, int end, GstPadProbeType lost) {
+    const gulong probe = gst_pad_add_probe(pad.get(), lost, lose, nullptr, nullptr);
+    chain.push_all(samples({signal.begin() + begin, signal.begin() + end}), 4 * (end - begin));
+    gst_pad_remove_probe(pad.get(), probe);
+  };
+  push(0, 1000, GST_PAD_PROBE_TYPE_BUFFER);
+  chain.set("head", "frame-size", "128");
+  push(1000, 1100, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM);
+  push(1100, 1300, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM);
+  chain.push_all(samples({signal.begin() + 1300, signal.end()}), 400);
+  const Floats output = chain.finish_floats();
+  ASSERT_EQ(chain.error(), "");
+  ASSERT_GE(output.size(), 1500);
+  for (std::size_t back = 1; back <= 1500; ++back) ASSERT_NEAR(output.end()[-back], signal.end()[-back], 1e-5) << back;
 }
 
 }  // namespace
