@@ -178,7 +178,7 @@ struct PeakRules {
     Cell point = point_at(position);
     bool is_peak = !is_ignored_dc(position) & !is_mirror_image(point.x, point.y) & (around[1][1] >= highest);
     Plateau plateau;
-    if (is_peak & (highest >= around[1][1] * (1 - kLevelShare))) {
+    if (is_peak & (highest >= around[1][1] * (1 - kLevelShare))) [[unlikely]] {
       if (!(around[1][1] > values.plateau_floor && around[1][1] < kMaxPower)) return {};
       const Field field{*this};
       plateau = PlateauWalk<Field>(field, {point.x + shape.bins.first, point.y}, around[1][1] * kLevelShare).settle();
