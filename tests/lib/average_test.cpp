@@ -108,7 +108,7 @@ TEST_P(RandomAverages, ResumedGiveTheSameBitsHoweverSplitAndFollowTheFormula) {
   const std::vector<double> expected =
       counted_average(reference_bins(reference_dft(reference_frames(checked, signal)), {.output = Output::power}),
                       channels > 3 ? 1 : channels, average);
-  const auto length = static_cast<std::size_t>(size / 2 + 1);
+  const auto length = static_cast<std::size_t>(size) / 2 + 1;
   for (const Floats& actual : {whole, averager.run(count)}) {
     for (std::size_t first = 0; first < expected.size(); first += length + 1) {
       EXPECT_LE(relative_error({&actual[first], length}, {&expected[first], length}), kFftTolerance);

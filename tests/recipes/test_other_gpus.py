@@ -53,7 +53,9 @@ def test_a_stop_does_not_wait_for_the_gpu_that_auto_prepares(tmp_path):
     gate = tmp_path / "gate"
     env = mocked(tmp_path, 75).env | {"GST_SPECTRAL_BACKEND": "auto", "MOCK_GATE": str(gate), "LC_ALL": "C"}
     line = "timeout --foreground 60 gst-launch-1.0 audiotestsrc ! cudaframer hop-size=1 ! cudafft ! cudapeak ! fakesink"
-    with subprocess.Popen(line.split(), env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    with subprocess.Popen(
+        line.split(), env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
         assert any("waiting at the gate" in printed for printed in process.stdout)
         process.send_signal(signal.SIGINT)
         assert any("Freeing pipeline" in printed for printed in process.stdout)

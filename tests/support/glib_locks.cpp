@@ -75,3 +75,20 @@ void gst_mini_object_unref(GstMiniObject* object) {
   __tsan_release(object);
   original(acquired(object));
 }
+
+// The branches of a tee share an event, and GStreamer drops their references out of sight.
+gboolean gst_pad_event_default(GstPad* pad, GstObject* parent, GstEvent* event) {
+  SPECTRAL_ORIGINAL(gst_pad_event_default);
+  __tsan_release(event);
+  return original(pad, parent, event);
+}
+
+void g_slice_free1(gsize size, void* block) {
+  SPECTRAL_ORIGINAL(g_slice_free1);
+  original(size, acquired(block));
+}
+
+void(g_free)(void* block) {
+  SPECTRAL_ORIGINAL(g_free);
+  original(acquired(block));
+}
