@@ -1,9 +1,26 @@
 public_include = include_directories('include')
 private_include = [public_include, include_directories('.')]
 dl_dep = dependency('dl')
+fs = import('fs')
 
 exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 
+# Each step's folder adds to these: plain sources, those that Highway compiles for each instruction set, and the
+# headers of its kernels.
+sources = files(
+  'core/compiled_recipe.cpp', 'core/description.cpp', 'core/frame_type.cpp', 'core/geometry.cpp', 'core/lower.cpp',
+  'core/pass.cpp', 'core/plan.cpp', 'core/steps.cpp', 'core/window.cpp',
+  'cpu/executable.cpp', 'cpu/threads.cpp',
+  'files/npy.cpp', 'files/sound.cpp', 'files/table.cpp',
+  'stream/backend_chooser.cpp', 'stream/background.cpp', 'stream/batch.cpp', 'stream/blocks.cpp',
+  'stream/byte_history.cpp', 'stream/carry.cpp', 'stream/executor.cpp', 'stream/head.cpp', 'stream/link.cpp',
+  'stream/node.cpp', 'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
+  'stream/stream.cpp', 'stream/workspace.cpp')
+step_sources = []
+simd_sources = []
+kernel_files = files('include/spectral/choices.h', 'core/portable.h', 'core/transform_shape.h', 'core/units.h')
+
+subdir('steps')
 subdir('cuda')
 
 # Vectors live in arrays and structs, which rules out the instruction sets whose vectors have no fixed size.
@@ -14,30 +31,27 @@ if host_machine.cpu_family() == 'aarch64'
   simd_args += ['-DHWY_COMPILE_ONLY_STATIC', '-march=armv8-a+crypto']
 endif
 hwy_dep = dependency('libhwy', version: '>= 1.0.3')
+library_deps = [hwy_dep, dl_dep, dependency('threads'), dependency('sndfile')]
 
-# The tests link this too, to reach what the library does not export.
-lowering = static_library('spectral-lowering',
-  'core/geometry.cpp', 'core/lower.cpp', 'core/window.cpp',
-  'steps/fft/fft.cpp', 'steps/frames/frames.cpp', 'steps/peaks/peaks.cpp', 'steps/tiles/tiles.cpp',
-  'steps/filter/filter.cpp', 'steps/inverse/inverse.cpp',
-  'steps/average/average.cpp', 'steps/bands/bands.cpp', 'steps/correlate/correlate.cpp',
-  include_directories: private_include,
-  gnu_symbol_visibility: 'inlineshidden',
-  override_options: in_dozens,
-  pic: true)
+# The tests link these too, to reach what the library does not export.
+library_parts = []
+plain_options = in_dozens + (get_option('optimization') == '3' ? ['optimization=2'] : [])
+foreach name, part : {'core': [sources, plain_options], 'steps': [step_sources, plain_options], 'simd': [simd_sources, []]}
+  library_parts += static_library('spectral-' + name, part[0],
+    cpp_args: simd_args,
+    include_directories: private_include,
+    dependencies: library_deps,
+    gnu_symbol_visibility: 'inlineshidden',
+    override_options: part[1],
+    pic: true)
+endforeach
 
-spectral = shared_library('spectral',
-  'core/cuda_module.cpp', 'core/plan.cpp', 'cpu/executable.cpp', 'cpu/mergers.cpp', 'cpu/threads.cpp',
-  'steps/fft/cpu_bins.cpp', 'steps/fft/cpu_sizes.cpp', 'steps/fft/cpu_transform.cpp',
-  'steps/frames/cpu.cpp', 'steps/peaks/cpu.cpp', 'steps/tiles/cpu.cpp',
-  'steps/filter/cpu.cpp', 'steps/inverse/cpu.cpp', 'steps/average/averaging.cpp', 'steps/average/cpu.cpp',
-  'steps/bands/cpu.cpp', 'steps/correlate/cpu.cpp', 'steps/surface/cpu.cpp',
-  'steps/overlap_add/cpu.cpp', 'steps/overlap_add/picture.cpp', 'steps/overlap_add/signal.cpp',
-  cpp_args: simd_args + ['-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')],
+spectral = shared_library('spectral', 'core/cuda_module.cpp', 'core/logging.cpp',
+  cpp_args: '-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : ''),
   include_directories: private_include,
-  link_whole: lowering,
+  link_whole: library_parts,
   link_args: exports,
-  dependencies: [hwy_dep, dl_dep, dependency('threads')],
+  dependencies: library_deps,
   gnu_symbol_visibility: 'inlineshidden',
   soversion: 1,  # Rises when a release changes the layout of a public struct.
   install: true)
@@ -55,7 +69,7 @@ if have_cuda
 endif
 
 spectral_dep = declare_dependency(link_with: spectral, include_directories: public_include)
-install_subdir('include/spectral', exclude_files: ['mel_scale.h', 'require.h'], install_dir: get_option('includedir'))
+install_subdir('include/spectral', exclude_files: 'require.h', install_dir: get_option('includedir'))
 meson.override_dependency('spectral', spectral_dep)
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'spectral', description: 'FFTs of overlapped frames and tiles, on a GPU or with SIMD',

@@ -1,83 +1,44 @@
-#include "average/totals.h"
-#include "common/executor.h"
-#include "common/layout_caps.h"
-#include "common/memory.h"
-#include "common/queries.h"
-#include "common/registration.h"
-#include "common/step_element.h"
-#include "elements.h"
-#include "video/lateness.h"
+#include "element/registration.h"
+#include "element/step_element.h"
+#include "negotiation/layout_caps.h"
+#include "negotiation/queries.h"
+#include "timing/lateness.h"
 
 namespace spectral::gst {
-
-SPECTRAL_CHOICES(AverageMode, "mean", "max", "exponential");
-
 namespace {
 
-struct AverageSettings : Average, Wish {
-  int frames = 0;
+struct AverageSettings {
   GstClockTime interval = 0;
 };
 
-class AverageElement final : public Computing<AverageSettings, StepElement> {
- public:
-  static Description description() {
-    return {"cudaaverage", "Averager", "Filter/Analyzer", "Averages the power of spectra, or correlations, over time",
-            kBinsCaps,     kBinsCaps};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    list_wish(properties);
-    properties.add("mode", "The kind of average", &Average::mode);
-    properties.add("alpha", "The weight of each new frame in an exponential average", &Average::alpha);
-    properties.add("frames", "Frames for each output; with interval also 0, there is one at the end",
-                   &Settings::frames);
-    properties.add("interval", "Nanoseconds for each output", &Settings::interval);
-  }
-
- private:
-  struct State {
-    Layout output;
-    Average average;
-    Totals totals;
-    GstClockTimeDiff anchor;     // Intervals count from here.
-    GstClockTimeDiff start = 0;  // Of the frames that the next output has so far.
+// The Stream keeps the sums. This element says where periods end in time.
+class AverageElement final : public StepElement {
+  struct Period {
+    GstClockTimeDiff start = 0;
     GstClockTimeDiff end = 0;
     std::int64_t frames = 0;
-    std::int64_t outputs = 0;
-    // A signal's latest frames, which are not in the totals yet. Where those take them must not depend on the buffers.
-    Block latest;
-    EarlierFrames earlier;
   };
 
-  Step step() const override { return Average(settings()); }
-
-  static Layout averaged(Layout layout) {
-    if (layout.domain == Domain::spectrum && layout.output == Output::complex) layout.output = Output::power;
-    return layout;
-  }
-
-  Caps output_caps(const GstCaps* input) override { return to_caps(averaged(input_layout()), input); }
+  const Average& average() const { return std::get<Average>(settings().step); }
+  GstClockTime interval() const { return own<AverageSettings>().interval; }
 
   std::optional<Format> check(const Format& input) override {
-    require(settings().frames >= 0, "frames=", settings().frames, " is negative: use 1 or more, or 0");
-    require(settings().frames == 0 || settings().interval == 0, "frames=", settings().frames,
-            " and interval=", settings().interval, " are both set: keep one");
-    if (!StepElement::check(input)) return std::nullopt;
-    return Format{to_caps(averaged(layout_in(input.caps.get())), input.caps.get()), input.framing};
+    require(average().frames == 0 || interval() == 0, "frames=", average().frames, " and interval=", interval(),
+            " are both set: keep one");
+    return StepElement::check(input);
   }
 
   void configure(const GstCaps* input) override {
-    if (state_ && (state_->output != averaged(to_layout(input)) || state_->average.mode != settings().mode ||
-                   state_->average.alpha != settings().alpha))
-      break_stream();
+    const Average last = std::exchange(average_, average());
+    if (anchor_ && (last.mode != average_.mode || last.alpha != average_.alpha))
+      break_stream("the kind of average changes");
     StepElement::configure(input);
-    set_latency(std::min<GstClockTime>(settings().interval, G_MAXINT64 / 4) + frames_time(input));
+    set_latency(std::min<GstClockTime>(interval(), G_MAXINT64 / 4) + frames_time(input));
   }
 
   // An output has the time of its first frame, and waits for its last. Pictures without a frame rate count for nothing.
   GstClockTime frames_time(const GstCaps* input) const {
-    const std::int64_t later = std::max(settings().frames - 1, 0);
+    const std::int64_t later = std::max(average().frames - 1, 0);
     const Layout& layout = input_layout();
     if (layout.dimensions == 1) return samples_to_time(later * layout.x.step, layout.rate);
     int pictures = 0;
@@ -86,76 +47,73 @@ class AverageElement final : public Computing<AverageSettings, StepElement> {
     return pictures > 0 ? samples_to_time(later * seconds, pictures) : 0;
   }
 
-  // Whether a frame at `time` belongs to the output that has begun with `frames` frames.
+  // Whether a frame at `time` belongs to the period, if that has `frames` frames so far.
   bool belongs(GstClockTimeDiff time, std::int64_t frames) const {
-    const auto period = [&](GstClockTimeDiff at) {
-      return static_cast<GstClockTime>(std::max<GstClockTimeDiff>(at - state_->anchor, 0)) / settings().interval;
+    const auto number = [&](GstClockTimeDiff at) {
+      return static_cast<GstClockTime>(std::max<GstClockTimeDiff>(at - *anchor_, 0)) / interval();
     };
-    return settings().interval > 0 ? period(time) == period(state_->start)
-                                   : settings().frames == 0 || frames < settings().frames;
+    return interval() > 0 ? number(time) == number(period_.start) : average_.frames == 0 || frames < average_.frames;
   }
 
   void process(Buffer buffer) override {
     const FrameTimes& times = admit(buffer.get());
-    if (!state_)
-      state_.emplace(State{averaged(input_layout()), settings(), {output_layout(), settings()}, times.origin()});
-    State& state = *state_;
-    const Work whole = work_for(buffer.get());
+    if (!anchor_) anchor_ = times.origin();
+    const Batch rows = rows_in(buffer.get(), times.count());
     for (std::int64_t done = 0; done < times.count() && flowing();) {
-      if (!belongs(times.time(done), state.frames)) drain();
-      if (state.frames == 0) state.start = times.time(done);
-      const bool is_alone = input_layout().dimensions == 2 || state.totals.is_starting();
+      if (!belongs(times.time(done), period_.frames)) drain();
+      if (period_.frames == 0) period_.start = times.time(done);
       std::int64_t count = 1;
-      while (done + count < times.count() && !is_alone && belongs(times.time(done + count), state.frames + count))
-        ++count;
-      const bool ends = !belongs(times.time(done + count), state.frames + count);
-      add({whole.run, whole.material, whole.first_frame + done, count}, !is_alone && !ends);
-      state.frames += count;
-      state.end = times.time(done += count);
-      if (ends) drain();
+      while (done + count < times.count() && belongs(times.time(done + count), period_.frames + count)) ++count;
+      stream().push(rows.slice(done, count));
+      period_.frames += count;
+      period_.end = times.time(done += count);
+      if (!belongs(period_.end, period_.frames)) drain();
     }
-    let_sink_preroll(state.start);
-  }
-
-  void add(Work work, bool goes_on) {
-    State& state = *state_;
-    work.earlier = {state.earlier.count, state.earlier.carry, goes_on};
-    state.latest = work.run->executor->execute(work);
-    if (!goes_on) return settle();
-    state.earlier = {work.earlier.count + work.frames,
-                     {{state.latest.data, state.latest.data.get() + work.carry_offset()}, nullptr}};
-  }
-
-  // Moves the latest frames into the totals.
-  void settle() {
-    if (state_->latest.data) state_->totals.add(reinterpret_cast<const float*>(state_->latest.data.get()));
-    state_->latest = {};
-    state_->earlier = {};
+    let_sink_preroll(period_.start);
   }
 
   void drain() override {
-    if (!state_ || std::exchange(state_->frames, 0) == 0) return;
-    settle();
-    Buffer output = make_buffer(state_->totals.take(state_->output), state_->output.frame_bytes());
-    GST_BUFFER_PTS(output.get()) = std::max<GstClockTimeDiff>(state_->start, 0);
-    GST_BUFFER_DURATION(output.get()) =
-        std::max<GstClockTimeDiff>(state_->end - std::max<GstClockTimeDiff>(state_->start, 0), 0);
-    GST_BUFFER_OFFSET(output.get()) = state_->outputs++;
+    if (std::exchange(period_.frames, 0) == 0) return;
+    stream().flush();
+    Batch result = stream().take().value();
+    const std::int64_t number = result.first_frame;
+    const GstClockTimeDiff start = std::max<GstClockTimeDiff>(period_.start, 0);
+    Buffer output = buffer_of(std::move(result));
+    GST_BUFFER_PTS(output.get()) = start;
+    GST_BUFFER_DURATION(output.get()) = std::max<GstClockTimeDiff>(period_.end - start, 0);
+    GST_BUFFER_OFFSET(output.get()) = number;
     push(std::move(output));
   }
 
-  void reset() override { state_.reset(); }
-
-  std::optional<bool> answer_query(GstQuery* query) override {
-    if (is_custom_query(query, kEveryPictureQuery)) return true;
-    return StepElement::answer_query(query);
+  void reset(Reset reason) override {
+    StepElement::reset(reason);
+    anchor_.reset();
+    period_ = {};
   }
 
-  std::optional<State> state_;
+  bool query(GstPad* pad, GstQuery* query) override {
+    return is_custom_query(query, kEveryPictureQuery) || StepElement::query(pad, query);
+  }
+
+  Average average_;                         // That the Stream runs.
+  std::optional<GstClockTimeDiff> anchor_;  // Intervals count from here.
+  Period period_;
 };
 
+const Registration kAverage([] {
+  return ElementClass{
+      "cudaaverage",
+      "Averager",
+      "Filter/Analyzer",
+      kBinsCaps,
+      kBinsCaps,
+      create<AverageElement>,
+      {},
+      Average{},
+      own_settings<AverageSettings>(
+          {bound(&AverageSettings::interval,
+                 {"interval", "The time for each output; with frames also 0, there is one at the end", "ns"})})};
+});
+
 }  // namespace
-
-bool register_average(GstPlugin* plugin) { return register_element<AverageElement>(plugin); }
-
 }  // namespace spectral::gst

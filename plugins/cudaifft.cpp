@@ -1,26 +1,12 @@
-#include "common/layout_caps.h"
-#include "common/registration.h"
-#include "common/step_element.h"
-#include "elements.h"
+#include "element/registration.h"
+#include "element/step_element.h"
+#include "negotiation/layout_caps.h"
 
 namespace spectral::gst {
-namespace {
 
-class IfftElement final : public Computing<Wish, StepElement> {
- public:
-  static Description description() {
-    return {"cudaifft", "Inverse FFT", "Filter/Effect", "Transforms complex spectra back into frames or tiles",
-            kBinsCaps,  kFramesCaps};
-  }
-
-  static void list(Properties<Settings>& properties) { list_wish(properties); }
-
- private:
-  Step step() const override { return Ifft{}; }
-};
-
-}  // namespace
-
-bool register_ifft(GstPlugin* plugin) { return register_element<IfftElement>(plugin); }
+const Registration kIfft([] {
+  return ElementClass{"cudaifft", "Inverse FFT", "Filter/Effect", kBinsCaps, kFramesCaps, create<StepElement>,
+                      {},         Ifft{}};
+});
 
 }  // namespace spectral::gst

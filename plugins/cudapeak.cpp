@@ -1,54 +1,28 @@
-#include "common/layout_caps.h"
-#include "common/memory.h"
-#include "common/registration.h"
-#include "common/step_element.h"
-#include "elements.h"
+#include "element/registration.h"
+#include "element/step_element.h"
+#include "memory/memory.h"
+#include "negotiation/layout_caps.h"
 #include "peaks/peak_messages.h"
 
 namespace spectral::gst {
 namespace {
 
-struct PeakSettings : Peaks, Wish {
+struct PeakSettings {
   bool post_messages = true;
   GstClockTime interval = 100 * GST_MSECOND;
 };
 
-class PeakElement final : public Computing<PeakSettings, StepElement> {
- public:
-  static Description description() {
-    return {"cudapeak", "Peak search", "Filter/Analyzer", "Finds the strongest peaks of each spectrum or correlation",
-            kBinsCaps,  kPeaksCaps};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    list_wish(properties);
-    properties.add("max-peaks", "Peaks a row, 1 to 256", &Peaks::max_peaks);
-    properties.add("threshold", "The lowest level of a peak, in dBFS", &Peaks::threshold, GST_PARAM_CONTROLLABLE);
-    properties.add("prominence", "How far a peak stands out, in dB, as SciPy measures it (1-D only)",
-                   &Peaks::prominence);
-    properties.add("min-distance", "The least distance between peaks, in bins", &Peaks::min_distance);
-    properties.add("min-frequency", "The lowest frequency of a peak, in Hz or cycles a pixel", &Peaks::min_frequency,
-                   GST_PARAM_CONTROLLABLE);
-    properties.add("max-frequency", "The highest frequency of a peak, in Hz or cycles a pixel", &Peaks::max_frequency,
-                   GST_PARAM_CONTROLLABLE);
-    properties.add("max-lag", "The longest lag of a correlation's peak, in seconds or pixels", &Peaks::max_lag,
-                   GST_PARAM_CONTROLLABLE);
-    properties.add("interpolation", "How a peak is placed between bins", &Peaks::interpolation);
-    properties.add("ignore-dc", "Bin 0 of a real spectrum is never a peak", &Peaks::ignore_dc);
-    properties.add("post-messages", "Post a spectral-peaks message for each interval", &Settings::post_messages);
-    properties.add("interval", "Nanoseconds between messages; 0 posts one for every frame", &Settings::interval);
-  }
-
- private:
-  Step step() const override { return Peaks(settings()); }
-
-  void deliver(Buffer output, const FrameTimes& times, std::int64_t index, std::int64_t count) override {
-    if (messages_ && (!settings().post_messages || messages_->interval() != settings().interval)) {
-      drain();
-      reset();
+class PeakElement final : public StepElement {
+  void deliver(Batch results, const FrameTimes& times, std::int64_t index) override {
+    const auto& [post_messages, interval] = own<PeakSettings>();
+    const std::int64_t count = results.frames;
+    Buffer output = stamped(std::move(results), times, index);
+    if (messages_ && (!post_messages || messages_->interval() != interval)) {
+      messages_->finish();
+      messages_.reset();
     }
-    if (settings().post_messages) {
-      if (!messages_) messages_.emplace(element(), budget_, segment(), output_layout(), settings().interval);
+    if (post_messages) {
+      if (!messages_) messages_.emplace(element(), budget_, segment(), output_layout(), interval);
       const std::shared_ptr<const std::byte> bytes = host_bytes(output.get());
       for (std::int64_t frame = 0; frame < count; ++frame) {
         messages_->add(reinterpret_cast<const float*>(bytes.get() + frame * output_layout().frame_bytes()), times,
@@ -63,11 +37,10 @@ class PeakElement final : public Computing<PeakSettings, StepElement> {
     if (messages_) messages_->finish();
   }
 
-  void reset() override { messages_.reset(); }
-
-  void rewind() override {
-    StepElement::rewind();
-    frames_ = 0;
+  void reset(Reset reason) override {
+    StepElement::reset(reason);
+    messages_.reset();
+    if (reason >= Reset::flush) frames_ = 0;
   }
 
   MessageBudget budget_;
@@ -75,8 +48,21 @@ class PeakElement final : public Computing<PeakSettings, StepElement> {
   std::int64_t frames_ = 0;
 };
 
+const Registration kPeak([] {
+  return ElementClass{
+      "cudapeak",
+      "Peak search",
+      "Filter/Analyzer",
+      kBinsCaps,
+      kPeaksCaps,
+      create<PeakElement>,
+      {},
+      Peaks{},
+      own_settings<PeakSettings>(
+          {bound(&PeakSettings::post_messages, {"post-messages", "Post a spectral-peaks message for each interval"}),
+           bound(&PeakSettings::interval,
+                 {"interval", "The time between messages; 0 posts one for every frame", "ns"})})};
+});
+
 }  // namespace
-
-bool register_peak(GstPlugin* plugin) { return register_element<PeakElement>(plugin); }
-
 }  // namespace spectral::gst

@@ -1,43 +1,16 @@
-#include "common/executor.h"
-#include "common/layout_caps.h"
-#include "common/memory.h"
-#include "common/registration.h"
-#include "common/segments.h"
-#include "common/step_element.h"
 #include "drawing/chart.h"
-#include "elements.h"
-#include "origin/origin.h"
+#include "element/registration.h"
+#include "element/step_element.h"
+#include "memory/memory.h"
+#include "negotiation/layout_caps.h"
+#include "source/source_event.h"
+#include "timing/segments.h"
 
 namespace spectral::gst {
-
-SPECTRAL_CHOICES(View, "waterfall", "bars", "whole");
-SPECTRAL_CHOICES(FrequencyScale, "linear", "log");
-
 namespace {
 
-struct SpectrogramSettings : ChartStyle, Wish {};
-
-// A run pools the bins of each pixel, and the picture is drawn on the host.
-class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
- public:
-  static Description description() {
-    return {"cudaspectrogram", "Spectrogram",
-            "Visualization",   "Draws spectra as a waterfall, bars, a whole recording or a mosaic of tiles",
-            kBinsCaps,         kCanvasCaps};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    list_wish(properties);
-    properties.add("view", "What is drawn; whole is one picture at the end", &ChartStyle::view);
-    properties.add("colormap", "The colours, all perceptually uniform", &ChartStyle::colormap);
-    properties.add("min-db", "The level of the first colour", &ChartStyle::min_db);
-    properties.add("max-db", "The level of the last colour", &ChartStyle::max_db);
-    properties.add("frequency-scale", "The spacing of frequencies", &ChartStyle::frequency_scale);
-    properties.add("axes", "Draw labelled axes and a colour bar", &ChartStyle::axes);
-    properties.add("history", "Nanoseconds that a waterfall shows", &ChartStyle::history);
-  }
-
- private:
+// The Stream pools the bins of each pixel, and the picture is drawn on the host.
+class Spectrogram final : public StepElement {
   struct State {
     Layout layout;
     ChartStyle style;
@@ -51,16 +24,13 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
   };
 
   bool is_mosaic() const { return state_->layout.dimensions == 2; }
-  bool has_step() const override { return !is_mosaic() && input_layout() == state_->layout; }
-  Step step() const override { return state_->chart.pool(); }
-  Caps output_caps(const GstCaps* /*input*/) override { return Caps(gst_caps_ref(state_->caps.get())); }
+  const ChartStyle& style() const { return own<ChartStyle>(); }
 
   std::optional<Format> check(const Format& input) override {
-    check_wish();
     GstVideoInfo info{};
     gst_video_info_from_caps(&info, choose_caps(input.caps.get()).get());
     const Layout layout = to_layout(input.caps.get());
-    const Chart chart(layout, settings(), info.width, info.height);
+    const Chart chart(layout, style(), info.width, info.height);
     if (layout.dimensions == 1) layout_of({Rows{layout}, {chart.pool()}});
     return std::nullopt;
   }
@@ -68,16 +38,16 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
   void configure(const GstCaps* input) override {
     const Layout layout = to_layout(input);
     Caps caps = choose_caps(input);
-    if (!state_ || state_->layout != layout || state_->style != ChartStyle(settings()) ||
+    if (!state_ || state_->layout != layout || state_->style != style() ||
         gst_caps_is_equal(caps.get(), state_->caps.get()) == FALSE) {
       finish_whole();
       GstVideoInfo info{};
       gst_video_info_from_caps(&info, caps.get());
-      const Chart chart(layout, settings(), info.width, info.height);
-      state_.emplace(State{layout, settings(), std::move(caps), info, chart, chart.make_strips()});
+      const Chart chart(layout, style(), info.width, info.height);
+      state_.emplace(State{layout, style(), std::move(caps), info, chart, chart.make_strips()});
     }
-    if (is_mosaic()) return set_output_caps(state_->caps);
-    StepElement::configure(input);
+    if (!is_mosaic()) run_step(state_->chart.pool(), input);
+    set_output_caps(state_->caps);
   }
 
   // A mosaic keeps its source's frame rate if it may.
@@ -99,7 +69,7 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
 
   // A window that is resized asks for another size. One picture of the whole keeps the size that it began with.
   void negotiate() override {
-    if (settings().view != View::whole) configure(input_caps());
+    if (style().view != View::whole) configure(input_caps());
     StepElement::negotiate();
   }
 
@@ -112,8 +82,9 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
     push(std::move(picture));
   }
 
-  void propose(GstQuery* allocation) override {
-    if (state_ && !is_mosaic()) StepElement::propose(allocation);
+  bool query(GstPad* pad, GstQuery* query) override {
+    const bool is_allocation = pad == sink_pad() && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION;
+    return (is_allocation && (!state_ || is_mosaic())) || StepElement::query(pad, query);
   }
 
   void process(Buffer buffer) override {
@@ -124,21 +95,20 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
         state.chart.draw_mosaic(canvas, reinterpret_cast<const float*>(host_bytes(buffer.get()).get()));
       });
     }
-    const FrameTimes& times = admit(buffer.get());
-    const Work whole = work_for(buffer.get());
-    const std::int64_t most = frames_per_buffer(output_layout());
-    for (std::int64_t first = 0; first < times.count(); first += most) {
-      const Work work{whole.run, whole.material, whole.first_frame + first, std::min(most, times.count() - first)};
-      const Block levels = download(work.run->executor->execute(work), work.bytes());
-      for (std::int64_t frame = 0; frame < work.frames && flowing(); ++frame) {
-        // An average lasts as long as its buffer says.
-        const GstClockTimeDiff start = times.time(first + frame);
-        const bool is_lone = times.count() == 1 && GST_BUFFER_DURATION(buffer.get()) < G_MAXINT64 / 2;
-        add(reinterpret_cast<const float*>(levels.data.get() + frame * output_layout().frame_bytes()), start,
-            is_lone ? start + static_cast<GstClockTimeDiff>(buffer->duration) : times.time(first + frame + 1));
-      }
-    }
+    duration_ = GST_BUFFER_DURATION(buffer.get());
+    StepElement::process(std::move(buffer));
     if (state.style.view == View::whole) let_sink_preroll(0);
+  }
+
+  void deliver(Batch results, const FrameTimes& times, std::int64_t index) override {
+    const Block levels = results.on_host();
+    // An average lasts as long as its buffer says.
+    const bool is_lone = times.count() == 1 && duration_ < G_MAXINT64 / 2;
+    for (std::int64_t frame = 0; frame < results.frames && flowing(); ++frame) {
+      const GstClockTimeDiff start = times.time(index + frame);
+      add(reinterpret_cast<const float*>(levels.data.get() + frame * results.layout->frame_bytes()), start,
+          is_lone ? start + static_cast<GstClockTimeDiff>(duration_) : times.time(index + frame + 1));
+    }
   }
 
   void add(const float* levels, GstClockTimeDiff start, GstClockTimeDiff end) {
@@ -181,34 +151,63 @@ class Spectrogram final : public Computing<SpectrogramSettings, StepElement> {
       push_next();
   }
 
-  void reset() override {
+  void reset(Reset reason) override {
+    StepElement::reset(reason);
+    if (reason == Reset::stop) state_.reset();
     if (!state_) return;
+    if (reason == Reset::flush) state_->strips = state_->chart.make_strips();
     state_->anchor.reset();
     state_->pictures = 0;
   }
 
-  bool forward(Event event) override {
+  bool sink_event(Event event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) finish_whole();
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT && state_ && state_->style.view != View::whole)
       state_->strips = state_->chart.make_strips();
-    return is_origin_event(event.get()) || Element::forward(std::move(event));
-  }
-
-  void rewind() override {
-    StepElement::rewind();
-    if (state_) state_->strips = state_->chart.make_strips();
-  }
-
-  void stop() override {
-    StepElement::stop();
-    state_.reset();
+    return is_source_event(event.get()) || Element::sink_event(std::move(event));
   }
 
   std::optional<State> state_;
+  GstClockTime duration_ = 0;  // Of the latest buffer.
 };
 
+OwnSettings chart_settings() {
+  return own_settings<ChartStyle>(
+      {bound(&ChartStyle::view, {.name = "view",
+                                 .help = "What is drawn",
+                                 .choices = {"View",
+                                             {{"waterfall", "The latest spectra, moving down"},
+                                              {"bars", "The latest spectrum"},
+                                              {"whole", "One picture of all the input, at its end"}}}}),
+       bound(&ChartStyle::colormap, {.name = "colormap",
+                                     .help = "The colours, all perceptually uniform",
+                                     .choices = {"Colormap",
+                                                 {{"ember", "Black through red to yellow"},
+                                                  {"ocean", "Violet through teal to yellow"},
+                                                  {"gray", "Black to white"}}}}),
+       bound(&ChartStyle::min_db, {"min-db", "The level of the first colour, under max-db", "dB", kFinite}),
+       bound(&ChartStyle::max_db, {"max-db", "The level of the last colour", "dB", kFinite}),
+       bound(&ChartStyle::frequency_scale,
+             {.name = "frequency-scale",
+              .help = "The spacing of frequencies",
+              .choices = {"FrequencyScale",
+                          {{"linear", "Equal room for each Hz"}, {"log", "Equal room for each octave"}}}}),
+       bound(&ChartStyle::axes, {"axes", "Draw labelled axes and a colour bar"}),
+       bound(&ChartStyle::history, {"history", "The time that a waterfall shows", "ns", {GST_MSECOND}})});
+}
+
+const Registration kSpectrogram([] {
+  return ElementClass{"cudaspectrogram",
+                      "Spectrogram",
+                      "Visualization",
+                      kBinsCaps,
+                      kCanvasCaps,
+                      create<Spectrogram>,
+                      {},
+                      MaxPool{},
+                      chart_settings(),
+                      "Draws spectra as a waterfall, bars, a whole recording or a mosaic of tiles"};
+});
+
 }  // namespace
-
-bool register_spectrogram(GstPlugin* plugin) { return register_element<Spectrogram>(plugin); }
-
 }  // namespace spectral::gst

@@ -2,19 +2,16 @@
 #include <cmath>
 
 #include "audio/audio_format.h"
-#include "audio/signal_material.h"
 #include "audio/spectrum_means.h"
-#include "common/computing.h"
-#include "common/executor.h"
 #include "common/message_budget.h"
-#include "common/registration.h"
-#include "common/segments.h"
-#include "elements.h"
+#include "element/registration.h"
+#include "negotiation/queries.h"
+#include "timing/segments.h"
 
 namespace spectral::gst {
 namespace {
 
-struct SpectrumSettings : Wish {
+struct SpectrumSettings {
   bool post_messages = true;
   bool magnitude = true;
   bool phase = false;
@@ -25,52 +22,29 @@ struct SpectrumSettings : Wish {
 };
 
 // Each interval has one FFT for every n samples from its start, or if it is shorter one of the last n samples.
-class Spectrum final : public Computing<SpectrumSettings> {
- public:
-  static Description description() {
-    return {"cudaspectrum",
-            "Spectrum analyzer",
-            "Filter/Analyzer/Audio",
-            "Passes audio on, and posts the messages of the spectrum element",
-            audio_caps(),
-            audio_caps()};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    list_wish(properties);
-    properties.add("post-messages", "Post a spectrum message for each interval", &Settings::post_messages);
-    properties.add("message-magnitude", "Put the field magnitude in it", &Settings::magnitude);
-    properties.add("message-phase", "Put the field phase in it", &Settings::phase);
-    properties.add("interval", "Nanoseconds between messages", &Settings::interval);
-    properties.add("bands", "The number of frequency bands", &Settings::bands);
-    properties.add("threshold", "The floor of the magnitudes, in dB", &Settings::threshold);
-    properties.add("multi-channel", "Give each channel's spectrum, and not that of their mean",
-                   &Settings::multi_channel);
-  }
-
- private:
+class Spectrum final : public Element {
   struct Field {
     const char* name;
-    Fft fft;
+    Stream stream;
     double offset;
     SpectrumMeans means;
-    std::shared_ptr<Executor> executor;
-    std::shared_ptr<const Run> run;
   };
   struct State {
     AudioFormat format;
-    std::shared_ptr<const Frames> frames;
+    int frame_size;
     GstClockTime interval;
     std::vector<Field> fields;
-    ByteHistory history;      // It starts with a frame of silence.
-    std::int64_t start = 0;   // The interval's first sample,
-    std::int64_t length = 0;  // its length,
-    std::int64_t done = 0;    // and how far it is transformed.
+    std::vector<std::byte> history;  // The signal starts with a frame of silence.
+    std::int64_t first = 0;          // The sample that the history starts with.
+    std::int64_t start = 0;          // The interval's first sample,
+    std::int64_t length = 0;         // its length,
+    std::int64_t done = 0;           // and how far it is transformed.
     GstClockTime time = 0;
     guint64 lag = 0;  // What rounding the lengths down has added up to, in billionths of a sample.
   };
 
-  std::int64_t received() const { return state_->history.size() / state_->format.stride(); }
+  const SpectrumSettings& options() const { return own<SpectrumSettings>(); }
+  std::int64_t received() const { return state_->first + std::ssize(state_->history) / state_->format.stride(); }
   std::int64_t usual_length() const {
     return static_cast<std::int64_t>(std::clamp<guint64>(
         gst_util_uint64_scale(state_->interval, state_->format.signal().rate, GST_SECOND), 1, G_MAXINT64 / 2));
@@ -78,22 +52,18 @@ class Spectrum final : public Computing<SpectrumSettings> {
 
   Frames frames_of(const AudioFormat& format) const {
     return {.signal = format.signal(),
-            .frame_size = 2 * static_cast<int>(settings().bands) - 2,
+            .frame_size = 2 * static_cast<int>(options().bands) - 2,
             .overlap = 0,
             .window = {WindowKind::optimal_hamming},
             .center = false,
-            .mix = !settings().multi_channel};
+            .mix = !options().multi_channel};
   }
 
   Fft magnitude_fft(int size) const {
-    return {.output = Output::db, .min_db = settings().threshold + 20 * std::log10(size)};
+    return {.output = Output::db, .min_db = options().threshold + 20 * std::log10(size)};
   }
 
   std::optional<Format> check(const Format& input) override {
-    check_wish();
-    require(settings().bands >= 2 && settings().bands <= (1 << 23) + 1, "bands=", settings().bands,
-            " is out of range: use 2 to ", (1 << 23) + 1);
-    require(settings().interval > 0, "interval=0 is too short: use 1 or more");
     const Frames frames = frames_of(AudioFormat(input.caps.get()));
     layout_of({frames, {magnitude_fft(frames.frame_size)}});
     return input;
@@ -104,19 +74,27 @@ class Spectrum final : public Computing<SpectrumSettings> {
     const Frames frames = frames_of(format);
     const int size = frames.frame_size;
     const auto channels = static_cast<int>(layout_of({frames, {}}).rows_per_frame());
-    State state{format, std::make_shared<const Frames>(frames), settings().interval};
-    if (settings().magnitude)
-      state.fields.push_back({"magnitude", magnitude_fft(size), -20 * std::log10(size), {channels, size / 2 + 1}});
-    if (settings().phase) state.fields.push_back({"phase", {.output = Output::phase}, 0, {channels, size / 2 + 1}});
-    std::ranges::fill(state.history.grow(size * format.stride()), format.silence());
+    State state{format, size, options().interval};
+    if (options().magnitude)
+      state.fields.push_back(
+          {"magnitude", Stream({frames, {magnitude_fft(size)}}), -20 * std::log10(size), {channels, size / 2 + 1}});
+    if (options().phase)
+      state.fields.push_back({"phase", Stream({frames, {Fft{.output = Output::phase}}}), 0, {channels, size / 2 + 1}});
+    state.history.assign(size * format.stride(), format.silence());
     state_.emplace(std::move(state));
-    reset();
-    resolve_wish();
+    reset(Reset::gap);
+    resolve_placement();
+    embed_streams();
     set_output_caps(Caps(gst_caps_copy(input)));
   }
 
-  void forget_runs() override {
-    for (Field& field : state_->fields) field.run.reset();
+  void negotiate() override {
+    Element::negotiate();
+    embed_streams();
+  }
+
+  void embed_streams() {
+    for (Field& field : state_->fields) StreamAccess::embed(field.stream, embedding());
   }
 
   void process(Buffer buffer) override {
@@ -126,8 +104,9 @@ class Spectrum final : public Computing<SpectrumSettings> {
     std::shared_ptr<const std::byte> data = share_bytes(buffer.get());
     const std::int64_t slice = std::max<std::int64_t>(1, (1 << 20) / state.format.stride()) * state.format.stride();
     for (std::int64_t done = 0; done < size; done += slice) {
-      const std::span<std::byte> to = state.history.grow(std::min(slice, size - done));
-      state.format.convert(buffer.get(), data.get(), done, to);
+      const std::size_t before = state.history.size();
+      state.history.resize(before + std::min(slice, size - done));
+      state.format.convert(buffer.get(), data.get(), done, std::span(state.history).subspan(before));
       analyse();
     }
     // So that the buffer is writable downstream.
@@ -137,7 +116,7 @@ class Spectrum final : public Computing<SpectrumSettings> {
 
   void analyse() {
     State& state = *state_;
-    const int size = state.frames->frame_size;
+    const int size = state.frame_size;
     for (;;) {
       const std::int64_t have = std::min(received() - state.start, state.length);
       const std::int64_t frames = (have - state.done) / size;
@@ -146,28 +125,26 @@ class Spectrum final : public Computing<SpectrumSettings> {
       if (state.done == 0) transform(state.start + state.length - size, 1);
       finish_interval();
     }
-    state.history.trim((state.start + state.done - size) * state.format.stride());
+    const std::int64_t spent = std::max<std::int64_t>(state.start + state.done - size - state.first, 0);
+    state.history.erase(state.history.begin(), state.history.begin() + spent * state.format.stride());
+    state.first += spent;
   }
 
   void transform(std::int64_t first, std::int64_t frames) {
     State& state = *state_;
-    if (frames == 0 || !settings().post_messages) return;
+    if (frames == 0 || !options().post_messages) return;
     const std::int64_t stride = state.format.stride();
-    const std::int64_t length = frames * state.frames->frame_size;
-    std::vector<Chunk> chunks = state.history.share(first * stride, (first + length) * stride);
-    for (Chunk& chunk : chunks) chunk.begin -= first * stride, chunk.end -= first * stride;
-    const auto material = std::make_shared<SignalMaterial>(state.frames, std::move(chunks), stride, length);
     for (Field& field : state.fields) {
-      if (!field.run) field.run = make_run({*state.frames, {field.fft}}, nullptr, field.executor);
-      const Work work{field.run, material, 0, frames};
-      field.means.add(reinterpret_cast<const float*>(download(field.executor->execute(work), work.bytes()).data.get()),
-                      frames);
+      field.stream.push(
+          std::span(state.history).subspan((first - state.first) * stride, frames * state.frame_size * stride));
+      while (const std::optional<Batch> spectra = field.stream.take())
+        field.means.add(reinterpret_cast<const float*>(spectra->on_host().data.get()), spectra->frames);
     }
   }
 
   void finish_interval() {
     State& state = *state_;
-    if (settings().post_messages) post();
+    if (options().post_messages) post();
     const int rate = state.format.signal().rate;
     if (GST_CLOCK_TIME_IS_VALID(state.time)) state.time += gst_util_uint64_scale(state.length, GST_SECOND, rate);
     state.start += state.length;
@@ -177,8 +154,8 @@ class Spectrum final : public Computing<SpectrumSettings> {
   }
 
   void post() {
-    const std::size_t channels = settings().multi_channel ? state_->format.signal().channels : 1;
-    const std::size_t bytes = MessageBudget::bytes_for(state_->fields.size() * channels, settings().bands);
+    const std::size_t channels = options().multi_channel ? state_->format.signal().channels : 1;
+    const std::size_t bytes = MessageBudget::bytes_for(state_->fields.size() * channels, options().bands);
     if (!budget_.admits(element(), bytes)) {
       for (Field& field : state_->fields) field.means.clear();
       return;
@@ -189,12 +166,12 @@ class Spectrum final : public Computing<SpectrumSettings> {
         gst_structure_new("spectrum", "endtime", GST_TYPE_CLOCK_TIME, in_stream + state_->interval, "timestamp",
                           G_TYPE_UINT64, time, "stream-time", G_TYPE_UINT64, in_stream, "running-time", G_TYPE_UINT64,
                           running_time(segment(), time), "duration", G_TYPE_UINT64, state_->interval, nullptr);
-    for (Field& field : state_->fields)
-      field.means.move_to(message, field.name, field.offset, settings().multi_channel);
+    for (Field& field : state_->fields) field.means.move_to(message, field.name, field.offset, options().multi_channel);
     budget_.post(element(), message, bytes);
   }
 
-  void reset() override {
+  void reset(Reset reason) override {
+    if (reason == Reset::stop) state_.reset();
     if (!state_) return;
     state_->start = received();
     state_->length = usual_length();
@@ -203,15 +180,41 @@ class Spectrum final : public Computing<SpectrumSettings> {
     for (Field& field : state_->fields) field.means.clear();
   }
 
-  void stop() override { state_.reset(); }
-  Caps allowed_input() override { return Caps(gst_pad_peer_query_caps(source_pad(), nullptr)); }
+  bool query(GstPad* pad, GstQuery* query) override {
+    if (!Element::query(pad, query)) return false;
+    if (pad == sink_pad() && GST_QUERY_TYPE(query) == GST_QUERY_CAPS)
+      restrict_caps(query, Caps(gst_pad_peer_query_caps(source_pad(), nullptr)));
+    return true;
+  }
 
   MessageBudget budget_;
   std::optional<State> state_;
 };
 
+OwnSettings spectrum_settings() {
+  using Own = SpectrumSettings;
+  return own_settings<Own>(
+      {bound(&Own::post_messages, {"post-messages", "Post a spectrum message for each interval"}),
+       bound(&Own::magnitude, {"message-magnitude", "Put the field magnitude in it"}),
+       bound(&Own::phase, {"message-phase", "Put the field phase in it"}),
+       bound(&Own::interval, {"interval", "The time between messages", "ns", {1}}),
+       bound(&Own::bands, {"bands", "The number of frequency bands", "", {2, (1 << 23) + 1}}),
+       bound(&Own::threshold, {"threshold", "The floor of the magnitudes", "dB"}),
+       bound(&Own::multi_channel, {"multi-channel", "Give each channel's spectrum, and not that of their mean"})});
+}
+
+const Registration kSpectrum([] {
+  return ElementClass{"cudaspectrum",
+                      "Spectrum analyzer",
+                      "Filter/Analyzer/Audio",
+                      audio_caps(),
+                      audio_caps(),
+                      create<Spectrum>,
+                      {},
+                      {},
+                      spectrum_settings(),
+                      "Passes audio on, and posts the messages of the spectrum element"};
+});
+
 }  // namespace
-
-bool register_spectrum(GstPlugin* plugin) { return register_element<Spectrum>(plugin); }
-
 }  // namespace spectral::gst

@@ -1,67 +1,35 @@
-#include "common/head_element.h"
-#include "common/layout_caps.h"
-#include "common/queries.h"
-#include "common/registration.h"
-#include "common/segments.h"
-#include "elements.h"
+#include "core/steps.h"
+#include "element/registration.h"
+#include "element/source_element.h"
+#include "negotiation/layout_caps.h"
+#include "negotiation/queries.h"
+#include "timing/lateness.h"
+#include "timing/segments.h"
 #include "video/buffer_pixels.h"
 #include "video/cuda_memory.h"
 #include "video/description.h"
-#include "video/lateness.h"
-#include "video/picture_copy.h"
 
 namespace spectral::gst {
 namespace {
 
-struct TilerSettings : Tiles, Wish {
-  std::string component_list = "luma";
+struct TilerSettings {
   bool qos = true;
 };
 
-class Tiler final : public Computing<TilerSettings, HeadElement> {
- public:
-  static Description description() {
-    return {"cudatile2d",
-            "Tiler",
-            "Filter/Analyzer/Video",
-            "Cuts pictures into overlapped, windowed and zero-padded tiles",
-            video_caps(),
-            kFramesCaps};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    list_wish(properties);
-    properties.add("tile-width", "Pixels under the window; 0 makes the whole picture one tile", &Tiles::tile_width);
-    properties.add("tile-height", "Lines under the window; 0 is tile-width", &Tiles::tile_height);
-    properties.add("overlap", "The share of a tile that the next one repeats, from 0 to under 1", &Tiles::overlap);
-    properties.add("step-x", "Pixels from tile to tile; 0 follows overlap", &Tiles::step_x);
-    properties.add("step-y", "Lines from tile to tile; 0 follows overlap", &Tiles::step_y);
-    properties.add("fft-width", "The zero-padded width; 0 is the tile's, and -1 the next power of two",
-                   &Tiles::fft_width);
-    properties.add("fft-height", "The zero-padded height; 0 is the tile's, and -1 the next power of two",
-                   &Tiles::fft_height);
-    properties.add_window();
-    properties.add("edges", "Whether tiles may reach past the picture, and what they find there", &Tiles::edges);
-    properties.add("components", "luma, all, or a list such as u,v or r,g,b", &Settings::component_list);
-    properties.add("remove-mean", "Subtract each tile's mean before the window", &Tiles::remove_mean);
-    properties.add("qos", "Drop pictures that the sink reports as too late", &Settings::qos);
-  }
-
- private:
+class Tiler final : public SourceElement {
   struct State {
     VideoFormat format;
     Caps input;
     Caps caps;  // The same, with the size that is tiled.
     int width;  // Of the picture that is tiled, which a crop meta may change.
     int height;
-    PictureCopier copier;
+    Tiles tiles{};
   };
 
   Tiles tiles_of(const VideoFormat& format, int width, int height) const {
-    Tiles tiles = settings();
+    Tiles tiles = std::get<Tiles>(settings().source);
     tiles.picture = format.picture(width, height);
-    tiles.components = format.components(settings().component_list);
-    return tiles;
+    return std::get<Tiles>(resolved(tiles));
   }
 
   // Of the picture that is tiled. Under the present caps, it is the last crop's.
@@ -71,7 +39,6 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
   }
 
   std::optional<Format> check(const Format& input) override {
-    check_wish();
     const VideoFormat format(input.caps.get());
     const auto [width, height] = size_for(input.caps.get(), format);
     const bool is_current = state_ && state_->input.get() == input.caps.get();
@@ -88,28 +55,29 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
 
   void resize(int width, int height) {
     const Tiles tiles = tiles_of(state_->format, width, height);
-    layout_of({tiles, {}});
+    run({tiles, {}});
     gst_caps_set_simple(state_->caps.get(), "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, nullptr);
-    set_source(tiles, state_->caps.get());
+    announce(state_->caps.get());
+    state_->tiles = tiles;
     state_->width = width;
     state_->height = height;
   }
 
   void process(Buffer buffer) override {
-    follow_work();
+    follow_gpu();
     const std::uint64_t number = pictures_++;
     const GstClockTime duration = GST_BUFFER_DURATION_IS_VALID(buffer.get()) ? GST_BUFFER_DURATION(buffer.get())
                                                                              : time_of(number + 1) - time_of(number);
     const bool is_timed = GST_BUFFER_PTS_IS_VALID(buffer.get()) && segment().format == GST_FORMAT_TIME;
     const GstClockTime time = is_timed ? GST_BUFFER_PTS(buffer.get()) : next_time_;
     next_time_ = time + duration;
-    if (settings().qos && lateness_.is_late(element(), segment(), buffer->pts, buffer->duration)) return;
+    if (own<TilerSettings>().qos && lateness_.is_late(element(), segment(), buffer->pts, buffer->duration)) return;
     if (const Crop crop = crop_of(state_->format, buffer.get());
         crop.width != state_->width || crop.height != state_->height) {
       resize(crop.width, crop.height);
       refresh();
     }
-    Buffer output = make_output({run(), material_for(buffer.get(), number)});
+    Buffer output = buffer_of(cut(buffer.get(), number));
     buffer.reset();
     GST_BUFFER_PTS(output.get()) = time;
     GST_BUFFER_DURATION(output.get()) = duration > 0 ? duration : GST_CLOCK_TIME_NONE;
@@ -118,14 +86,18 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     push(std::move(output));
   }
 
-  std::shared_ptr<const Material> material_for(GstBuffer* buffer, std::uint64_t number) {
-    const auto& tiles = std::get<Tiles>(run()->recipe.source);
-    if (!sends_origin()) return material_of(state_->format, buffer, tiles);
-    PictureOrigin origin{tiles, {}, {}, cuda_context_of(buffer), number, description_of(buffer)};
-    gst_video_info_from_caps(&origin.info, state_->caps.get());
-    origin.pixels = state_->copier.copy(state_->format, buffer, origin.info, gpu());
-    send_origin(origin);
-    return material_of(origin.pixels, origin.info, tiles.picture);
+  Batch cut(GstBuffer* buffer, std::uint64_t number) {
+    if (!sends_source()) {
+      stream().push(components_of(state_->format, buffer, state_->tiles));
+      return stream().take().value();
+    }
+    SourceData source{.cuda_context = cuda_context_of(buffer), .number = number, .description = description_of(buffer)};
+    gst_video_info_from_caps(&source.info, state_->caps.get());
+    StreamAccess::push_copy(stream(), planes_of(state_->format, buffer), arrangement_of(source.info));
+    Batch tiles = stream().take().value();
+    source.copy = std::move(tiles.source);
+    send_source(std::move(source));
+    return tiles;
   }
 
   // By the frame rate, if there is one.
@@ -135,13 +107,13 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     return gst_util_uint64_scale(picture, GST_SECOND * info.fps_d, info.fps_n);
   }
 
-  bool forward(Event event) override {
+  bool sink_event(Event event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_SEGMENT && segment().format != GST_FORMAT_TIME)
       event = segment_event(in_time(segment()), gst_event_get_seqnum(event.get()));
-    return Element::forward(std::move(event));
+    return Element::sink_event(std::move(event));
   }
 
-  void propose(GstQuery* allocation) override {
+  void propose(GstQuery* allocation) const {
     gst_query_add_allocation_meta(allocation, GST_VIDEO_META_API_TYPE, nullptr);
     gst_query_add_allocation_meta(allocation, GST_VIDEO_CROP_META_API_TYPE, nullptr);
     GstCaps* caps = nullptr;
@@ -158,27 +130,26 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
     gst_query_add_allocation_param(allocation, pinned.get(), nullptr);
   }
 
-  bool take_upstream_event(GstEvent* event) override {
-    if (GST_EVENT_TYPE(event) != GST_EVENT_QOS) return false;
+  bool source_event(Event event) override {
+    if (GST_EVENT_TYPE(event.get()) != GST_EVENT_QOS) return Element::source_event(std::move(event));
     // It may be from another branch of a tee. Decoders and converters upstream would drop pictures too.
     const bool keeps_all = any_peer_answers(source_pad(), kEveryPictureQuery);
-    keeps_all ? lateness_.reset() : lateness_.observe(event);
-    return keeps_all;
+    keeps_all ? lateness_.reset() : lateness_.observe(event.get());
+    return keeps_all || Element::source_event(std::move(event));
   }
 
-  std::optional<bool> answer_query(GstQuery* query) override {
-    if (is_custom_query(query, kMayDropQuery)) return published()->qos;
-    return HeadElement::answer_query(query);
+  bool query(GstPad* pad, GstQuery* query) override {
+    if (is_custom_query(query, kMayDropQuery)) return std::any_cast<TilerSettings>(published_settings()->own).qos;
+    if (pad == sink_pad() && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) propose(query);
+    return SourceElement::query(pad, query);
   }
 
-  void rewind() override {
+  void reset(Reset reason) override {
+    if (reason == Reset::gap) return;
+    SourceElement::reset(reason);
     lateness_.reset();
     pictures_ = next_time_ = 0;
-  }
-
-  void stop() override {
-    state_.reset();
-    HeadElement::stop();
+    if (reason == Reset::stop) state_.reset();
   }
 
   std::optional<State> state_;
@@ -187,8 +158,18 @@ class Tiler final : public Computing<TilerSettings, HeadElement> {
   GstClockTime next_time_ = 0;
 };
 
+const Registration kTiler([] {
+  return ElementClass{"cudatile2d",
+                      "Tiler",
+                      "Filter/Analyzer/Video",
+                      video_caps(),
+                      kFramesCaps,
+                      create<Tiler>,
+                      Tiles{},
+                      {},
+                      own_settings<TilerSettings>(
+                          {bound(&TilerSettings::qos, {"qos", "Drop pictures that the sink reports as too late"})})};
+});
+
 }  // namespace
-
-bool register_tiler(GstPlugin* plugin) { return register_element<Tiler>(plugin); }
-
 }  // namespace spectral::gst

@@ -1,11 +1,10 @@
 #include <optional>
 
-#include "common/frame_times.h"
-#include "common/layout_caps.h"
-#include "common/registration.h"
-#include "elements.h"
+#include "element/registration.h"
+#include "negotiation/layout_caps.h"
 #include "npy/sinks.h"
 #include "npy/spool.h"
+#include "timing/frame_times.h"
 
 namespace spectral::gst {
 namespace {
@@ -48,26 +47,8 @@ struct NpySettings {
   bool streamable = true;
 };
 
-class NpyEncoder final : public With<NpySettings> {
- public:
-  static Description description() {
-    return {"npyenc",
-            "NumPy encoder",
-            "Codec/Muxer",
-            "Writes frames, bins or peaks as a .npy file",
-            text(kFramesCaps, "; ", kBinsCaps, "; ", kPeaksCaps),
-            kNpyCaps};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    properties.add("streamable",
-                   "Where the sink cannot seek, write at once, with a count of -1; if false, keep the data on disk and "
-                   "write a valid file at the end",
-                   &Settings::streamable);
-  }
-
- private:
-  enum class Stage {
+class NpyEncoder final : public Element {
+  enum class State {
     unstarted,
     counting,   // The header is rewritten after each buffer.
     streaming,  // It says -1.
@@ -78,7 +59,7 @@ class NpyEncoder final : public With<NpySettings> {
 
   // Why the file cannot go on with `header`, or nothing.
   std::string mismatch(const NpyHeader& header) const {
-    if (stage_ == Stage::unstarted || header == header_) return "";
+    if (state_ == State::unstarted || header == header_) return "";
     return text("the input changed from ", header_->dictionary(frames_), " to ", header.dictionary(0),
                 ", and a .npy file has one shape");
   }
@@ -105,15 +86,15 @@ class NpyEncoder final : public With<NpySettings> {
   void start() {
     seek_sink(source_pad(), 0);
     if (can_overwrite(source_pad())) {
-      stage_ = Stage::counting;
+      state_ = State::counting;
       push(header_->bytes(0));
       count_in(0);
-    } else if (settings().streamable) {
-      stage_ = Stage::streaming;
+    } else if (own<NpySettings>().streamable) {
+      state_ = State::streaming;
       push(header_->bytes(-1));
     } else {
       spool_.emplace();
-      stage_ = Stage::spooling;
+      state_ = State::spooling;
       push(Buffer(gst_buffer_new()));
     }
   }
@@ -122,13 +103,13 @@ class NpyEncoder final : public With<NpySettings> {
   // are in the file before they are counted. No seek goes to byte 0, where that sink would not empty its file at a
   // flush.
   void count_in(std::int64_t frames) {
-    stage_ = Stage::failed;
+    state_ = State::failed;
     if (!flowing()) return;
     if (!seek_sink(source_pad(), NpyHeader::kDictionaryStart))
       throw std::runtime_error(text("the sink cannot write, so the .npy file ends after ", frames_, " frames"));
     push(header_->bytes(frames_ += frames, NpyHeader::kDictionaryStart));
     seek_sink(source_pad(), NpyHeader::kBytes + frames_ * layout_->frame_bytes());
-    stage_ = Stage::counting;
+    state_ = State::counting;
   }
 
   // If the disk is full, what it holds still leaves as a valid file.
@@ -137,64 +118,76 @@ class NpyEncoder final : public With<NpySettings> {
       spool_->append(Mapping(buffer).bytes());
     } catch (const std::exception&) {
       finish();
-      stage_ = Stage::failed;
+      state_ = State::failed;
       throw;
     }
   }
 
   void process(Buffer buffer) override {
     const std::int64_t frames = FrameTimes(*layout_, buffer.get(), {}).count();
-    require_stream(stage_ != Stage::ended, "a buffer came after the end of the .npy file");
-    if (stage_ == Stage::unstarted) start();
-    if (stage_ == Stage::spooling) spool(buffer.get());
+    require_stream(state_ != State::ended, "a buffer came after the end of the .npy file");
+    if (state_ == State::unstarted) start();
+    if (state_ == State::spooling) spool(buffer.get());
     // If need be an empty one, so that a sink which pauses or stops still holds up the stream.
     Buffer output(gst_buffer_new());
-    if (stage_ == Stage::counting || stage_ == Stage::streaming)
+    if (state_ == State::counting || state_ == State::streaming)
       gst_buffer_copy_into(output.get(), buffer.get(), GST_BUFFER_COPY_MEMORY, 0, -1);
     push(std::move(output));
-    if (stage_ == Stage::counting) return count_in(frames);
+    if (state_ == State::counting) return count_in(frames);
     frames_ += frames;
   }
 
   void finish() {
-    if (stage_ == Stage::streaming) {
+    if (state_ == State::streaming) {
       post_warning(element(), text("the sink cannot seek, so the .npy header gives -1 frames in place of ", frames_,
                                    ", which NumPy 2.3 refuses: set streamable=false"));
     }
-    if (stage_ == Stage::unstarted && can_overwrite(source_pad())) start();
-    if (stage_ == Stage::unstarted) seek_sink(source_pad(), 0);
-    if (stage_ != Stage::unstarted && stage_ != Stage::spooling) return;
-    stage_ = Stage::ended;
+    if (state_ == State::unstarted && can_overwrite(source_pad())) start();
+    if (state_ == State::unstarted) seek_sink(source_pad(), 0);
+    if (state_ != State::unstarted && state_ != State::spooling) return;
+    state_ = State::ended;
     push(header_->bytes(frames_));
-    for (Buffer piece; spool_ && flowing() && (piece = spool_->take());) push(std::move(piece));
+    for (Buffer part; spool_ && flowing() && (part = spool_->take());) push(std::move(part));
     spool_.reset();
   }
 
-  bool forward(Event event) override {
+  bool sink_event(Event event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
-    if (type == GST_EVENT_GAP && layout_ && stage_ == Stage::unstarted) start();
+    if (type == GST_EVENT_GAP && layout_ && state_ == State::unstarted) start();
     if (type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP) return true;
     if (type == GST_EVENT_EOS && layout_) finish();
-    return Element::forward(std::move(event));
+    return Element::sink_event(std::move(event));
   }
 
-  void rewind() override {
-    stage_ = Stage::unstarted;
+  void reset(Reset reason) override {
+    if (reason == Reset::gap) return;
+    if (reason == Reset::stop) layout_.reset();
+    state_ = State::unstarted;
     spool_.reset();
     frames_ = 0;
   }
 
-  void stop() override { layout_.reset(); }
-
   std::optional<Layout> layout_;
   std::optional<NpyHeader> header_;
-  Stage stage_ = Stage::unstarted;
+  State state_ = State::unstarted;
   std::optional<Spool> spool_;
   std::int64_t frames_ = 0;
 };
 
+const Registration kNpyEncoder([] {
+  const Setting streamable{"streamable",
+                           "Where the sink cannot seek, write at once, with a count of -1; if false, keep the data on "
+                           "disk and write a valid file at the end"};
+  return ElementClass{.name = "npyenc",
+                      .title = "NumPy encoder",
+                      .classification = "Codec/Muxer",
+                      .takes = text(kFramesCaps, "; ", kBinsCaps, "; ", kPeaksCaps),
+                      .gives = kNpyCaps,
+                      .create = create<NpyEncoder>,
+                      .own = own_settings<NpySettings>({bound(&NpySettings::streamable, streamable)}),
+                      .summary = "Writes frames, bins or peaks as a .npy file",
+                      .computes = false};
+});
+
 }  // namespace
-
-bool register_npy_encoder(GstPlugin* plugin) { return register_element<NpyEncoder>(plugin); }
-
 }  // namespace spectral::gst

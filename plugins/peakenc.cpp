@@ -1,19 +1,16 @@
 #include <charconv>
 
-#include "common/frame_times.h"
-#include "common/layout_caps.h"
-#include "common/memory.h"
-#include "common/registration.h"
-#include "common/segments.h"
-#include "elements.h"
-#include "peaks/peak_table.h"
+#include "element/registration.h"
+#include "memory/memory.h"
+#include "negotiation/layout_caps.h"
+#include "steps/peaks/table.h"
+#include "timing/frame_times.h"
+#include "timing/segments.h"
 
 namespace spectral::gst {
+namespace {
 
 enum class TextFormat { csv, jsonl };
-SPECTRAL_CHOICES(TextFormat, "csv", "jsonl");
-
-namespace {
 
 constexpr const char* kCsvCaps = "text/csv";
 constexpr const char* kJsonCaps = "application/x-ndjson";
@@ -38,29 +35,18 @@ struct PeakEncoderSettings {
   bool empty_rows = false;
 };
 
-class PeakEncoder final : public With<PeakEncoderSettings> {
- public:
-  static Description description() {
-    return {"peakenc",       "Peak encoder",
-            "Codec/Encoder", "Writes a line of CSV or JSON for each peak",
-            kPeaksCaps,      text(kCsvCaps, "; ", kJsonCaps)};
+class PeakEncoder final : public Element {
+  bool is_csv() const { return options_.format == TextFormat::csv; }
+
+  Caps text_caps() const {
+    return Caps(gst_caps_new_empty_simple(own<PeakEncoderSettings>().format == TextFormat::csv ? kCsvCaps : kJsonCaps));
   }
-
-  static void list(Properties<Settings>& properties) {
-    properties.add("format", "The text's format", &Settings::format);
-    properties.add("empty-rows", "Give a channel or tile without a peak one line, with nan or null for its values",
-                   &Settings::empty_rows);
-  }
-
- private:
-  bool is_csv() const { return settings().format == TextFormat::csv; }
-
-  Caps text_caps() const { return Caps(gst_caps_new_empty_simple(is_csv() ? kCsvCaps : kJsonCaps)); }
 
   std::optional<Format> check(const Format& /*input*/) override { return Format{text_caps()}; }
 
   void configure(const GstCaps* input) override {
     layout_ = to_layout(input);
+    options_ = own<PeakEncoderSettings>();
     set_output_caps(text_caps());
   }
 
@@ -95,7 +81,7 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
       each_peak(
           *layout_, reinterpret_cast<const float*>(bytes.get() + frame * layout_->frame_bytes()),
           [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(out, values); },
-          settings().empty_rows);
+          options_.empty_rows);
     }
     Buffer output(out.empty() ? gst_buffer_new() : gst_buffer_new_memdup(out.data(), out.size()));
     times_.stamp(output.get(), 0, times_.count());
@@ -103,9 +89,9 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
     push(std::move(output));
   }
 
-  bool forward(Event event) override {
+  bool sink_event(Event event) override {
     if (GST_EVENT_TYPE(event.get()) == GST_EVENT_EOS) push_lone_header();
-    return Element::forward(std::move(event));
+    return Element::sink_event(std::move(event));
   }
 
   void push_lone_header() {
@@ -117,22 +103,40 @@ class PeakEncoder final : public With<PeakEncoderSettings> {
     push(Buffer(gst_buffer_new_memdup(header.data(), header.size())));
   }
 
-  void rewind() override {
+  void reset(Reset reason) override {
+    if (reason == Reset::gap) return;
+    if (reason == Reset::stop) layout_.reset();
     times_ = {};
     frames_ = 0;
     header_.clear();
   }
 
-  void stop() override { layout_.reset(); }
-
+  PeakEncoderSettings options_;
   std::optional<Layout> layout_;
   FrameTimes times_;
   std::int64_t frames_ = 0;
   std::string header_;  // The one that was written last.
 };
 
+const Registration kPeakEncoder([] {
+  using Own = PeakEncoderSettings;
+  const Setting format{
+      .name = "format",
+      .help = "The text's format",
+      .choices = {"TextFormat",
+                  {{"csv", "A header, and then values between commas"}, {"jsonl", "A JSON object on each line"}}}};
+  const Setting empty_rows{"empty-rows",
+                           "Give a channel or tile without a peak one line, with nan or null for its values"};
+  return ElementClass{.name = "peakenc",
+                      .title = "Peak encoder",
+                      .classification = "Codec/Encoder",
+                      .takes = kPeaksCaps,
+                      .gives = text(kCsvCaps, "; ", kJsonCaps),
+                      .create = create<PeakEncoder>,
+                      .own = own_settings<Own>({bound(&Own::format, format), bound(&Own::empty_rows, empty_rows)}),
+                      .summary = "Writes a line of CSV or JSON for each peak",
+                      .computes = false};
+});
+
 }  // namespace
-
-bool register_peak_encoder(GstPlugin* plugin) { return register_element<PeakEncoder>(plugin); }
-
 }  // namespace spectral::gst

@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <complex>
 
-#include "common/frame_times.h"
-#include "common/layout_caps.h"
-#include "common/memory.h"
-#include "common/queries.h"
-#include "common/registration.h"
 #include "drawing/canvas.h"
-#include "elements.h"
-#include "origin/receiver.h"
-#include "peaks/peak_table.h"
+#include "element/registration.h"
+#include "memory/memory.h"
+#include "negotiation/layout_caps.h"
+#include "negotiation/queries.h"
+#include "source/receiver.h"
+#include "steps/peaks/table.h"
+#include "timing/frame_times.h"
 #include "video/description.h"
 
 namespace spectral::gst {
@@ -38,54 +37,36 @@ struct OverlaySettings {
   double scale = 1;
 };
 
-class Overlay final : public With<OverlaySettings> {
- public:
-  static Description description() {
-    return {"peakoverlay",
-            "Peak overlay",
-            "Filter/Effect/Video",
-            "Draws each tile's motion or orientation on the source picture",
-            kPeaksCaps,
-            kCanvasCaps};
-  }
-
-  static void list(Properties<Settings>& properties) {
-    properties.add("scale", "Pixels of arrow for each pixel of motion", &Settings::scale);
-  }
-
- private:
+class Overlay final : public Element {
   std::optional<Format> check(const Format& input) override {
     require(to_layout(input.caps.get()).dimensions == 2,
             "peakoverlay draws the peaks of tiles: for audio, use cudaspectrogram or peakenc");
-    require(settings().scale > 0 && settings().scale <= 1000, "scale=", settings().scale,
-            " is out of range: use more than 0, up to 1000");
     return std::nullopt;
   }
 
   void configure(const GstCaps* input) override { layout_ = to_layout(input); }
 
   // The output's caps come with the first picture, and its segment has to wait for them.
-  void take_origin(const Origin& origin) {
-    const auto* picture = std::get_if<PictureOrigin>(&origin.part);
-    if (picture != nullptr && std::exchange(source_caps_, origin.caps) != origin.caps) {
-      const Caps caps = drawn_caps(origin.caps.get(), picture->info.colorimetry);
-      require_stream(gst_video_info_from_caps(&info_, caps.get()) != FALSE, "a picture of ", picture->info.width, " x ",
-                     picture->info.height, " is too large to draw on");
-      converter_.reset(gst_video_converter_new(&picture->info, &info_, nullptr));
+  void take_source(const SourceData& source) {
+    if (source.picture() != nullptr && std::exchange(source_caps_, source.caps) != source.caps) {
+      const Caps caps = drawn_caps(source.caps.get(), source.info.colorimetry);
+      require_stream(gst_video_info_from_caps(&info_, caps.get()) != FALSE, "a picture of ", source.info.width, " x ",
+                     source.info.height, " is too large to draw on");
+      converter_.reset(gst_video_converter_new(&source.info, &info_, nullptr));
       set_output_caps(caps);
     }
-    if (source_caps_ && held_segment_) Element::forward(std::move(held_segment_));
+    if (source_caps_ && held_segment_) Element::sink_event(std::move(held_segment_));
   }
 
-  Buffer background(const PictureOrigin& origin) {
+  Buffer background(const SourceData& source) {
     // The flags say whether the chroma is that of two fields.
-    const Buffer source = make_buffer(origin.pixels, origin.info.size);
-    gst_buffer_copy_into(source.get(), origin.description.get(), GST_BUFFER_COPY_FLAGS, 0, -1);
+    const Buffer pixels = make_buffer(source.picture()->pixels, source.info.size);
+    gst_buffer_copy_into(pixels.get(), source.description.get(), GST_BUFFER_COPY_FLAGS, 0, -1);
     Buffer picture(gst_buffer_new_allocate(nullptr, info_.size, nullptr));
-    add_description(picture.get(), origin.description.get());
+    add_description(picture.get(), source.description.get());
     GstVideoFrame from{};
     GstVideoFrame to{};
-    require_stream(gst_video_frame_map(&from, &origin.info, source.get(), GST_MAP_READ) != FALSE,
+    require_stream(gst_video_frame_map(&from, &source.info, pixels.get(), GST_MAP_READ) != FALSE,
                    "the source picture cannot be read");
     gst_video_frame_map(&to, &info_, picture.get(), GST_MAP_WRITE);
     gst_video_converter_frame(converter_.get(), &from, &to);
@@ -104,7 +85,7 @@ class Overlay final : public With<OverlaySettings> {
     if (layout_.domain == Domain::spectrum)
       return line(center - direction * std::complex(0.0, 0.38 * room),
                   center + direction * std::complex(0.0, 0.38 * room));
-    const std::complex<double> tip = center + vector * settings().scale;
+    const std::complex<double> tip = center + vector * own<OverlaySettings>().scale;
     line(center, tip);
     for (const double turn : {-0.45, 0.45})
       line(tip, tip - direction * std::polar(std::min(std::abs(tip - center) / 2.5, room / 3), turn));
@@ -135,53 +116,62 @@ class Overlay final : public With<OverlaySettings> {
 
   void process(Buffer buffer) override {
     if (FrameTimes(layout_, buffer.get(), {}).count() == 0) return;
-    const Origin* whole = origins_.origin_of(buffer.get(), 1, sink_pad(), kNoPicture);
-    if (whole == nullptr) return;
-    const auto* origin = std::get_if<PictureOrigin>(&whole->part);
-    require_stream(origin != nullptr, kNoPicture);
-    Buffer picture = background(*origin);
-    draw(Canvas(picture.get(), info_.width, info_.height), origin->tiles.picture,
+    const SourceData* source = sources_.source_of(buffer.get(), 1, sink_pad(), kNoPicture);
+    if (source == nullptr) return;
+    require_stream(source->picture() != nullptr, kNoPicture);
+    Buffer picture = background(*source);
+    draw(Canvas(picture.get(), info_.width, info_.height), source->picture()->tiles.picture,
          reinterpret_cast<const float*>(host_bytes(buffer.get()).get()));
     gst_buffer_copy_into(picture.get(), buffer.get(), GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
     push(std::move(picture));
   }
 
-  bool forward(Event event) override {
+  bool sink_event(Event event) override {
     const GstEventType type = GST_EVENT_TYPE(event.get());
-    if (type == GST_EVENT_SEGMENT) origins_.expire();
-    if (type == GST_EVENT_EOS && origins_.has_starved()) post_warning(element(), kNoPicture);
-    if (is_origin_event(event.get())) {
-      if (const Origin* origin = origins_.receive(event.get())) take_origin(*origin);
+    if (type == GST_EVENT_SEGMENT) sources_.expire();
+    if (type == GST_EVENT_EOS && sources_.has_starved()) post_warning(element(), kNoPicture);
+    if (is_source_event(event.get())) {
+      if (const SourceData* source = sources_.receive(event.get())) take_source(*source);
     } else if (source_caps_ || (type != GST_EVENT_SEGMENT && type != GST_EVENT_GAP)) {
-      return Element::forward(std::move(event));
+      return Element::sink_event(std::move(event));
     } else if (type == GST_EVENT_SEGMENT) {
       held_segment_ = std::move(event);
     }
     return true;
   }
 
-  std::optional<bool> answer_query(GstQuery* query) override {
-    if (is_custom_query(query, kOriginQuery)) want_origin(query, Caps(gst_caps_new_any()).get());
-    return std::nullopt;
+  bool query(GstPad* pad, GstQuery* query) override {
+    if (is_custom_query(query, kSourceQuery)) want_source(query, Caps(gst_caps_new_any()).get());
+    return Element::query(pad, query);
   }
 
-  void rewind() override {
-    origins_ = {};
+  void reset(Reset reason) override {
+    if (reason == Reset::gap) return;
+    if (reason == Reset::stop) source_caps_.reset();
+    sources_ = {};
     held_segment_.reset();
   }
 
-  void stop() override { source_caps_.reset(); }
-
   Layout layout_;
-  OriginReceiver origins_;
+  SourceReceiver sources_;
   std::shared_ptr<GstCaps> source_caps_;
   Event held_segment_;
   GstVideoInfo info_{};
   std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter_{nullptr, gst_video_converter_free};
 };
 
+const Registration kOverlay([] {
+  const Setting scale{"scale", "Pixels of arrow for each pixel of motion", "", {0, 1000, true}};
+  return ElementClass{.name = "peakoverlay",
+                      .title = "Peak overlay",
+                      .classification = "Filter/Effect/Video",
+                      .takes = kPeaksCaps,
+                      .gives = kCanvasCaps,
+                      .create = create<Overlay>,
+                      .own = own_settings<OverlaySettings>({bound(&OverlaySettings::scale, scale)}),
+                      .summary = "Draws each tile's motion or orientation on the source picture",
+                      .computes = false};
+});
+
 }  // namespace
-
-bool register_overlay(GstPlugin* plugin) { return register_element<Overlay>(plugin); }
-
 }  // namespace spectral::gst

@@ -30,8 +30,8 @@ if have_cuda
   suites += {'kernels': executable('kernel-tests',
     'lib/kernel_kinds.cpp', 'lib/kernel_kinds_test.cpp', 'lib/kernels_test.cpp', 'lib/target_test.cpp',
     include_directories: private_include,
-    link_with: [lowering, kernel_compiler],
-    dependencies: [support_dep, gmock_dep],
+    link_with: [library_parts, kernel_compiler],
+    dependencies: [support_dep, gmock_dep, library_deps],
     override_options: quick_to_build)}
 endif
 
@@ -50,6 +50,12 @@ elements_dep = declare_dependency(
 suites += {'elements': executable('element-tests', element_tests,
   dependencies: [elements_dep, gmock_dep],
   override_options: quick_to_build)}
+if have_cuda
+  suites += {'faults': executable('fault-tests', 'elements/fault_test.cpp',
+    dependencies: [elements_dep, gmock_dep, dl_dep],
+    export_dynamic: true,
+    override_options: quick_to_build)}
+endif
 
 # Each shard of each suite writes a report, which tests/run adds up.
 test_env = environment({'GST_REGISTRY': meson.current_build_dir() / 'registry.bin'})

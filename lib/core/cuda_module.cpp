@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "cpu/mergers.h"
 #include "spectral/require.h"
 
 namespace spectral {
@@ -26,12 +25,10 @@ const CudaModule* load() {
 
 }  // namespace
 
-const CudaModule& cuda_module() {
+const CudaModule& internal::cuda_module() {
   static const CudaModule* const module = load();
   return *module;
 }
-
-const Mergers& mergers(const std::shared_ptr<Gpu>& gpu) { return gpu ? cuda_module().mergers() : cpu::mergers(); }
 
 std::shared_ptr<Gpu> Gpu::open(int device) { return cuda_module().open(device); }
 

@@ -5,8 +5,7 @@
 
 #include <memory>
 
-#include "core/mergers.h"
-#include "core/program.h"
+#include "core/pass.h"
 
 namespace spectral {
 
@@ -14,12 +13,15 @@ struct CudaModule {
   std::shared_ptr<Gpu> (*open)(int device);
   std::shared_ptr<Gpu> (*adopt)(const std::shared_ptr<void>& context);
   std::unique_ptr<Executable> (*compile)(const Program& program, const std::shared_ptr<Gpu>& gpu);
-  const Mergers& (*mergers)();
+  PassLauncher (*load_pass)(const PassCode& code, const std::shared_ptr<Gpu>& gpu);
+  std::unique_ptr<Pass<MeanArgs>> (*make_mean_pass)(const RowSource& source, const std::shared_ptr<Gpu>& gpu);
 };
 
 constexpr const char* kDriverLibrary = "libcuda.so.1";
 
+inline namespace internal {
 // Loads the module on first use. Throws GpuError with the reason if that cannot be done.
-const CudaModule& cuda_module();
+SPECTRAL_API const CudaModule& cuda_module();
+}  // namespace internal
 
 }  // namespace spectral

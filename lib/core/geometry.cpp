@@ -31,10 +31,26 @@ void check_bins(const Layout& layout) {
             "the input's bins or output do not suit a correlation");
   } else {
     require(audio && layout.bins >= 1 && layout.bins <= kMaxBands && layout.output != Output::complex &&
-                layout.output != Output::phase && layout.min_frequency >= 0 &&
-                layout.min_frequency < layout.max_frequency && std::isfinite(layout.max_frequency),
-            "the input's bins, output or frequencies do not suit mel bands");
+                layout.output != Output::phase,
+            "the input's bins or output do not suit bands");
+    require(layout.domain != Domain::mel || (layout.min_frequency >= 0 && layout.min_frequency < layout.max_frequency &&
+                                             std::isfinite(layout.max_frequency)),
+            "the input's frequencies do not suit mel bands");
   }
+  require(!layout.row_type || layout.row_type->bytes() == std::int64_t{layout.bins} * layout.y.fft_size *
+                                                              (layout.output == Output::complex ? 8 : 4),
+          "the input's axes do not suit its ", layout.bins, " bins");
+}
+
+void check_row_type(const Layout& layout) {
+  require(layout.content != Content::frames && layout.content != Content::peaks, "frames and peaks have no other axes");
+  double values = 1;
+  for (const NamedAxis& axis : layout.row_type->axes) {
+    require(axis.size >= 1 && (axis.values.empty() || std::ssize(axis.values) == axis.size), "the input's axis ",
+            axis.name, " has a size of ", axis.size, " and ", axis.values.size(), " values");
+    values *= static_cast<double>(axis.size);
+  }
+  require(values < 1 << 30, "the input's axes make a row of ", values, " values, and the limit is under 2^30");
 }
 
 }  // namespace
@@ -52,6 +68,11 @@ Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit
   if (fft_size.value == 0) axis.fft_size = size.value;
   if (fft_size.value == -1) axis.fft_size = static_cast<int>(std::bit_ceil(static_cast<unsigned>(size.value)));
   return axis;
+}
+
+void check_band(double min_frequency, double max_frequency) {
+  require(min_frequency <= max_frequency, "min-frequency=", min_frequency, " is above max-frequency=", max_frequency,
+          ": lower the one or raise the other");
 }
 
 void check_frame_bytes(const Layout& layout) {
@@ -92,7 +113,9 @@ void check_layout(const Layout& layout) {
   require(layout.taps >= 0 && (layout.taps == 0 ||
                                (audio && layout.x.offset == 0 && layout.taps - 1 <= layout.x.fft_size - layout.x.size)),
           "the input's ", layout.taps, " taps do not fit in its padding");
-  require(!layout.is_counted, "the sums of an average are no input");
+  require(layout.content != Content::samples, "the input is a signal or a picture: cut it into frames or tiles");
+  require(!layout.is_counted || layout.content == Content::bins, "only bins can be counted");
+  if (layout.row_type) check_row_type(layout);
   if (layout.content == Content::bins) {
     check_bins(layout);
     require(std::isfinite(layout.min_db), "the input's min-db is not finite");

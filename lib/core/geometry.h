@@ -26,6 +26,9 @@ Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit
 // The bins of a whole spectrum along x.
 inline int whole_bins(const Layout& layout) { return layout.iq ? layout.x.fft_size : layout.x.fft_size / 2 + 1; }
 
+// Throws unless the frequencies make a band.
+void check_band(double min_frequency, double max_frequency);
+
 // Throws unless one frame or picture of `layout` is under 4 GiB.
 void check_frame_bytes(const Layout& layout);
 

@@ -1,23 +1,26 @@
+// Lowering turns a recipe into programs: it checks the settings, fills in defaults and computes the tables.
 #pragma once
-
-#include <spectral/plan.h>
 
 #include <vector>
 
-#include "core/program.h"
+#include "core/definition.h"
 
 namespace spectral {
 
-// One program for each part of the output that a source loads in its own way, in the order of the output.
-std::vector<Program> lower(const Recipe& recipe);
+// `recipe` with its names and files resolved, and what it gives. Throws SettingsError if it cannot work in one plan.
+struct CheckedRecipe {
+  explicit CheckedRecipe(const Recipe& given);
 
-// The rows that `input` asks of a program, and how to read them.
-struct Binding {
-  SourceArgs args;
-  Int64 rows = 0;
+  Recipe recipe;
+  std::vector<Layout> layouts;  // Of the source, and then of each step.
 };
 
-// Less its first `skipped` frames.
-Binding bind_input(const ProgramSource& source, const Layout& layout, const Input& input, Int64 skipped = 0);
+struct LoweredRecipe {
+  // One for each size of component in a picture, in the order of the output. All other recipes have one.
+  std::vector<Program> programs;
+  decltype(Lowering::wrap) wrap;
+};
+
+LoweredRecipe lower(const CheckedRecipe& checked);
 
 }  // namespace spectral

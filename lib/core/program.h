@@ -1,78 +1,129 @@
-// What the back ends compile: a recipe with every default resolved and every table computed.
+// A program is a recipe in the form that the back ends compile: a source of rows, and stages that each turn a row into
+// another. It knows nothing of the steps that it came from.
 #pragma once
 
+#include <spectral/plan.h>
+
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "steps/average/average.h"
-#include "steps/bands/bands.h"
-#include "steps/correlate/correlate.h"
-#include "steps/fft/fft.h"
-#include "steps/filter/filter.h"
-#include "steps/frames/frames.h"
-#include "steps/inverse/inverse.h"
-#include "steps/peaks/peaks.h"
-#include "steps/surface/surface.h"
-#include "steps/tiles/tiles.h"
+#include "core/arguments.h"
+#include "core/kernel_code.h"
+#include "core/transform_shape.h"
 
 namespace spectral {
 
-// Rows that the first stage reads where they lie.
-struct DenseSource {
-  Int64 row_bytes = 0;
+namespace cpu {
+class Kernel;
+class Loader;
+}  // namespace cpu
 
-  bool operator==(const DenseSource&) const = default;
+struct RowSource {
+  Int64 row_bytes = 0;
+  // The arguments with which to read `input`, from its frame `first_frame` on.
+  std::function<SourceArgs(const Input& input, Int64 first_frame)> bind;
+  // Both are null for rows that the first stage reads where they lie. The arguments are then their address.
+  std::function<std::unique_ptr<cpu::Loader>()> make_loader{};
+  std::function<LoadCode()> code{};
+
+  // If set, `code` with every other sample negated, which shifts the spectrum by half its length.
+  std::function<LoadCode()> shifting_code{};
+  int nonzero_samples = 0;  // If set, the rest of each row is zero.
+  int grid_rows = 0;        // If set, the input is one picture, and the source gives so many of its rows.
 };
 
-inline Int64 row_bytes(const DenseSource& source) { return source.row_bytes; }
+// A forward FFT.
+struct Transform {
+  TransformShape shape;
+  // Nothing if it cannot be fused. `tile_width` is the load's, and `scratch` the most that another stage needs.
+  std::function<std::optional<TransformCode>(int tile_width, int scratch)> code;
+};
 
-using ProgramSource = std::variant<FrameSource, TileSource, CrossSource, DenseSource>;
-using SourceArgs = std::variant<FrameArgs, TileArgs, CrossArgs, const Byte*>;
+struct Stage {
+  Int64 row_bytes = 0;  // Of its result.
+  std::function<std::unique_ptr<cpu::Kernel>()> make_kernel;
+  std::optional<Transform> transform{};  // A stage has either this,
+  StageCode code{};                      // or this.
 
-// A stage turns each row into another. Its `shape` is compiled in; its `values` are arguments of each run.
-// A `table` counts as part of the shape, and on a GPU `values.table` points to a copy of it.
-using Stage =
-    std::variant<TransformStage, BinStage, PeakStage, FilterStage, UnfoldStage, BandStage, SurfaceStage, FoldStage>;
+  // Kernel arguments, which can change without compiling anything.
+  StageValues values{};
+  // If set, gives `values` for other settings of the stage's step.
+  std::function<StageValues(const Step& step)> values_for{};
+  // If set, the first member of `values` is filled in with the address of this, on the device that runs the stage.
+  std::shared_ptr<const std::vector<float>> table{};
 
-inline bool is_transform(const Stage& stage) { return std::holds_alternative<TransformStage>(stage); }
+  // If set, this loads the stage's input from memory for a fused kernel, in which a transform follows the stage.
+  std::optional<LoadCode> dense_load{};
+  bool only_shifts = false;  // It does nothing but shift an IQ spectrum by half its length.
+  Int64 cpu_heap_bytes = 0;  // What its CPU kernel allocates, other than in cpu::Floats.
+
+  // The core fills these in.
+  std::size_t step = 0;       // Its step's place in the recipe, if it has `values_for`.
+  bool is_per_frame = false;  // Whether each frame of a job has values of its own.
+};
+
+inline bool is_transform(const Stage& stage) { return stage.transform.has_value(); }
 
 struct Program {
-  ProgramSource source;
+  std::string name;
+  RowSource source;
   std::vector<Stage> stages;
-  int fixed_rows = 0;  // The rows of every job, where they are as a rule the same.
+  int rows_per_frame = 1;
+  int first_row = 0;         // In a frame of the output. A picture has a program for each size of component.
+  bool is_of_tiles = false;  // Then most jobs are of one frame.
+
+  Int64 output_row_bytes() const { return stages.empty() ? source.row_bytes : stages.back().row_bytes; }
 };
 
+// The state of a step before a job and after it, on the device that runs the job.
+struct CarryView {
+  Int64 frames = 0;               // In the earlier jobs.
+  const Byte* earlier = nullptr;  // What those left, if there were any.
+  Byte* later = nullptr;          // Null if nothing is carried.
+};
+
+// One run of a program, on `frames` frames of `input` from `first_frame` on.
 struct Job {
-  SourceArgs source;
-  std::span<const Stage> stages;  // The program's, with their present values.
-  int rows = 0;
+  const Program& program;
+  const Input& input;
+  Int64 first_frame = 0;
+  int frames = 0;
   Byte* output = nullptr;
   void* stream = nullptr;
-  int group = 1;     // Frames for each part of an average,
-  int channels = 1;  // and rows in each of those frames.
+  // For each stage that is_per_frame, an array of its values for all frames of `input`, on the device.
+  std::span<const Byte* const> frame_values{};
+  CarryView carry{};
+  int frames_per_partial_sum = 1;  // So many frames give one row of output for each of their rows.
+
+  int rows() const { return frames * program.rows_per_frame; }
+  SourceArgs source() const { return program.source.bind(input, first_frame); }
+  const Byte* values_of(std::size_t stage) const {
+    return frame_values[stage] + first_frame * program.stages[stage].values.size();
+  }
 };
 
 // Jobs whose source gives no more than this round alike however their rows are split. On a GPU, larger ones may get a
 // cuFFT plan of their own.
 constexpr Int64 kRepeatableJobBytes = 64 << 20;
 
-// A program compiled for one back end.
+struct Route {
+  std::string_view name;  // "simd", "fused" or "cufft".
+  int kernels = 1;        // For each job. cuFFT's transform counts as one, and so does the CPU's loop over all stages.
+  std::string reason{};
+};
+
+// A program that is compiled for one back end.
 class Executable {
  public:
   virtual ~Executable() = default;
-  virtual std::string_view route() const = 0;
-  // Whether a job may have a `group` over 1.
-  virtual bool folds_frames() const { return false; }
+  virtual Route route() const = 0;
+  // Whether a job's `frames_per_partial_sum` may be over 1.
+  virtual bool sums_frames() const { return false; }
   virtual void run(const Job& job) = 0;
 };
-
-// The bytes in a row that a source or a stage gives.
-template <class... Kinds>
-Int64 row_bytes(const std::variant<Kinds...>& part) {
-  return std::visit([](const auto& kind) { return row_bytes(kind); }, part);
-}
 
 }  // namespace spectral

@@ -63,6 +63,25 @@ Window resolve(Window window) {
   return window;
 }
 
+Setting window_kind_setting() {
+  return {.name = "window",
+          .help = "The periodic window",
+          .choices = {"WindowKind",
+                      {{"hann", "Hann: the usual choice"},
+                       {"rectangular", "No window: the sharpest peaks, and the most leakage"},
+                       {"hamming", "Hamming: a lower first sidelobe than Hann's"},
+                       {"blackman", "Blackman: sidelobes under -58 dB"},
+                       {"blackman-harris", "Blackman-Harris: sidelobes under -92 dB"},
+                       {"flattop", "Flat top: true levels between bins"},
+                       {"kaiser", "Kaiser, with window-param as beta"},
+                       {"tukey", "Tukey: flat, with the share window-param tapered"},
+                       {"sine", "Half a period of a sine"}}}};
+}
+
+Setting window_parameter_setting() {
+  return {.name = "window-param", .help = "Kaiser's beta, 0 to 700, or Tukey's alpha, 0 to 1; -1 is 8.6 and 0.5"};
+}
+
 std::vector<float> window_table(const Window& window, int size, double gain) {
   std::vector<float> table(size);
   for (int index = 0; index < size; ++index)

@@ -4,10 +4,16 @@
 
 #include <vector>
 
+#include "core/description.h"
+
 namespace spectral {
 
 // `window` with its parameter checked and filled in: the default where it is -1, and 0 where the kind has none.
 Window resolve(Window window);
+
+// The settings `window` and `window-param`, without their members.
+Setting window_kind_setting();
+Setting window_parameter_setting();
 
 // The periodic window, times `gain`. `window` is resolved.
 std::vector<float> window_table(const Window& window, int size, double gain = 1);

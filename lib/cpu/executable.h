@@ -14,7 +14,7 @@ namespace spectral::cpu {
 constexpr std::ptrdiff_t odd_lines(Int64 floats) { return (divide_up<Int64>(floats, kMaxLanes) | 1) * kMaxLanes; }
 
 template <class T>
-struct Batch {
+struct RowSpan {
   T* data;
   std::ptrdiff_t pitch;  // Floats from row to row.
   Int64 first_row = 0;   // In the job.
@@ -33,7 +33,7 @@ class Loader {
   // Begins a job of `rows` rows.
   virtual void start(const SourceArgs& args, int rows) = 0;
   // Writes what lies under the window. The padding is zero already.
-  virtual void load(int first_row, int count, Batch<float> out) = 0;
+  virtual void load(int first_row, int count, RowSpan<float> out) = 0;
   // Of what lies under the window, before any scaling.
   virtual Complex<float> mean(int /*row*/) { return {0, 0}; }
 };
@@ -45,43 +45,31 @@ class Kernel {
   virtual int batch_rows() const { return 1; }
   // Promises that each row of a signal is zero after so many samples.
   virtual void expect_zeros_after(int /*samples*/) {}
-  virtual void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) = 0;
+  // `values` are the stage's.
+  virtual void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) = 0;
 };
 
-inline std::unique_ptr<Loader> make_loader(const DenseSource& /*source*/) { return nullptr; }
-
-// Each step defines its own, for the best instruction set that this processor has.
-std::unique_ptr<Loader> make_loader(const FrameSource& source);
-std::unique_ptr<Loader> make_loader(const TileSource& source);
-std::unique_ptr<Loader> make_loader(const CrossSource& source);
-std::unique_ptr<Kernel> make_kernel(const TransformStage& stage);
-std::unique_ptr<Kernel> make_kernel(const BinStage& stage);
-std::unique_ptr<Kernel> make_kernel(const PeakStage& stage);
-std::unique_ptr<Kernel> make_kernel(const FilterStage& stage);
-std::unique_ptr<Kernel> make_kernel(const BandStage& stage);
-std::unique_ptr<Kernel> make_kernel(const SurfaceStage& stage);
-std::unique_ptr<Kernel> make_kernel(const FoldStage& stage);
-
-std::unique_ptr<Kernel> make_kernel(const UnfoldStage& stage);
-
 // A program on one thread.
-class Batched final : public Executable {
+class RowLoop final : public Executable {
  public:
-  explicit Batched(const Program& program);
+  explicit RowLoop(const Program& program);
 
-  std::string_view route() const override { return "simd"; }
+  Route route() const override { return {"simd", 1, "a few rows at a time go through all stages"}; }
   void run(const Job& job) override {
-    start(job);
-    run(job, 0, job.rows);
+    start(job, job.source());
+    run(job, 0, job.rows());
   }
 
   // Parts of a job, after one start().
-  void start(const Job& job);
+  void start(const Job& job, const SourceArgs& source);
   void run(const Job& job, int first, int end);
   int batch_rows() const { return batch_rows_; }
 
  private:
+  void run_stage(const Job& job, std::size_t index, RowSpan<const float> in, RowSpan<float> out, int count);
+
   std::unique_ptr<Loader> loader_;
+  const float* dense_rows_ = nullptr;  // The job's input, if there is no loader.
   std::vector<std::unique_ptr<Kernel>> kernels_;
   std::vector<Int64> row_floats_;  // What the source gives, and then each kernel.
   std::vector<Floats> buffers_;    // What each kernel reads.

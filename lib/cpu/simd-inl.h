@@ -10,7 +10,7 @@
 
 #include <cstddef>
 
-#include "core/portable.h"
+#include "core/units.h"
 #include "cpu/executable.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -139,7 +139,7 @@ SPECTRAL_INLINE void transpose(const float* from, std::ptrdiff_t from_pitch, flo
 
 // The means of the even and the odd floats if `parts` is 2, else twice that of all. Runs short enough to keep their
 // precision are summed in float, and those sums in double.
-SPECTRAL_INLINE Complex<float> mean_of(Batch<const float> lines, int width, int height, int parts) {
+SPECTRAL_INLINE Complex<float> mean_of(RowSpan<const float> lines, int width, int height, int parts) {
   constexpr int kRun = 256;
   constexpr int kWide = 2 * kLanes;
   double totals[2] = {0, 0};

@@ -17,29 +17,23 @@ constexpr Int64 kShareBytes = 256 << 10;
 constexpr Int64 kHelperBytes = 128 << 20;
 constexpr Int64 kStackBytes = 64 << 10;
 
-// A Batched for each of up to `threads` threads.
-std::vector<Batched> make_hands(const Program& program, int threads) {
-  std::vector<Batched> hands;
+// A RowLoop for each of up to `threads` threads.
+std::vector<RowLoop> make_loops(const Program& program, int threads) {
+  std::vector<RowLoop> loops;
   const std::size_t before = Floats::bytes_made();
-  hands.emplace_back(program);
+  loops.emplace_back(program);
   Int64 bytes = static_cast<Int64>(Floats::bytes_made() - before) + kStackBytes;
-  // Lists of peaks and a band's gains are no Floats, and take less than three rows.
-  for (Int64 input = row_bytes(program.source); const Stage& stage : program.stages) {
-    if (std::holds_alternative<PeakStage>(stage) || std::holds_alternative<SurfaceStage>(stage) ||
-        std::holds_alternative<FilterStage>(stage))
-      bytes += 3 * input;
-    input = row_bytes(stage);
-  }
-  for (Int64 left = lesser<Int64>(threads - 1, kHelperBytes / bytes); left > 0; --left) hands.emplace_back(program);
-  return hands;
+  for (const Stage& stage : program.stages) bytes += stage.cpu_heap_bytes;
+  for (Int64 left = lesser<Int64>(threads - 1, kHelperBytes / bytes); left > 0; --left) loops.emplace_back(program);
+  return loops;
 }
 
 class Threaded final : public Executable {
  public:
-  Threaded(const Program& program, std::vector<Batched> hands)
-      : hands_(std::move(hands)), meeting_(std::ssize(hands_)) {
-    const auto threads = static_cast<int>(hands_.size());
-    share_ = round_up(static_cast<int>(divide_up(kShareBytes, row_bytes(program.source))), hands_[0].batch_rows());
+  Threaded(const Program& program, std::vector<RowLoop> loops)
+      : loops_(std::move(loops)), meeting_(std::ssize(loops_)) {
+    const auto threads = static_cast<int>(loops_.size());
+    share_ = round_up(static_cast<int>(divide_up(kShareBytes, program.source.row_bytes)), loops_[0].batch_rows());
     try {
       for (int index = 1; index < threads; ++index) {
         threads_.emplace_back([this, index] {
@@ -56,10 +50,11 @@ class Threaded final : public Executable {
     meeting_.arrive_and_wait();
   }
 
-  std::string_view route() const override { return hands_[0].route(); }
+  Route route() const override { return loops_[0].route(); }
 
   void run(const Job& job) override {
-    if (job.rows < 2 * share_) return hands_[0].run(job);
+    if (job.rows() < 2 * share_) return loops_[0].run(job);
+    source_ = job.source();
     job_ = &job;
     next_ = 0;
     meeting_.arrive_and_wait();
@@ -68,15 +63,16 @@ class Threaded final : public Executable {
 
  private:
   void work(int index) {
-    hands_[index].start(*job_);
-    for (Int64 first = 0; (first = next_.fetch_add(share_)) < job_->rows;)
-      hands_[index].run(*job_, static_cast<int>(first), static_cast<int>(lesser<Int64>(first + share_, job_->rows)));
+    loops_[index].start(*job_, source_);
+    for (Int64 first = 0; (first = next_.fetch_add(share_)) < job_->rows();)
+      loops_[index].run(*job_, static_cast<int>(first), static_cast<int>(lesser<Int64>(first + share_, job_->rows())));
     meeting_.arrive_and_wait();
   }
 
-  std::vector<Batched> hands_;
+  std::vector<RowLoop> loops_;
   int share_ = 1;  // In rows.
   const Job* job_ = nullptr;
+  SourceArgs source_;  // That job's.
   std::atomic<Int64> next_ = 0;
   std::barrier<> meeting_;  // Before and after each job.
   std::vector<std::jthread> threads_;
@@ -85,9 +81,9 @@ class Threaded final : public Executable {
 }  // namespace
 
 std::unique_ptr<Executable> compile_threaded(const Program& program, int threads) {
-  std::vector<Batched> hands = make_hands(program, threads);
-  if (hands.size() == 1) return std::make_unique<Batched>(std::move(hands[0]));
-  return std::make_unique<Threaded>(program, std::move(hands));
+  std::vector<RowLoop> loops = make_loops(program, threads);
+  if (loops.size() == 1) return std::make_unique<RowLoop>(std::move(loops[0]));
+  return std::make_unique<Threaded>(program, std::move(loops));
 }
 
 }  // namespace spectral::cpu

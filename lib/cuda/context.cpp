@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cuda/compiler.h"
+#include "cuda/trace.h"
 #include "spectral/require.h"
 
 namespace spectral::cuda {
@@ -127,6 +128,7 @@ std::shared_ptr<void> Context::create_stream() {
 void Context::copy(const Transfer& transfer, void* stream) {
   if (transfer.bytes == 0 || transfer.rows == 0) return;
   require(transfer.to != nullptr && transfer.from != nullptr, "a copy to or from the GPU has a null address");
+  const TraceRange range("spectral: copy");
   const Current current = make_current();
   auto* const queue = static_cast<CUstream>(stream);
   if (transfer.rows == 1 || (transfer.to_stride == transfer.bytes && transfer.from_stride == transfer.bytes)) {
@@ -146,6 +148,7 @@ void Context::copy(const Transfer& transfer, void* stream) {
 }
 
 void Context::synchronize(void* stream) {
+  const TraceRange range("spectral: wait");
   const Current current = make_current();
   check(driver().cuStreamSynchronize(static_cast<CUstream>(stream)), "work on the GPU");
 }

@@ -46,9 +46,9 @@ void CufftBatch::run(Byte* in, Byte* out, void* stream) const {
   check(cufftSetStream(*plan_, static_cast<CUstream>(stream)), "taking a stream");
   if (!odd_) return transform(in, out);
   auto* const wide = reinterpret_cast<Byte*>(odd_->wide.get());
-  odd_->widen.launch(in, {.output = wide, .rows = odd_->count}, {}, stream);
+  odd_->widen.launch(&in, {.output = wide, .rows = odd_->count}, nullptr, stream);
   transform(wide, wide);
-  odd_->keep_half.launch(wide, {.output = out, .rows = odd_->count}, {}, stream);
+  odd_->keep_half.launch(&wide, {.output = out, .rows = odd_->count}, nullptr, stream);
 }
 
 void CufftBatch::transform(Byte* in, Byte* out) const {

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "cuda/kernel.h"
-#include "steps/fft/bins.h"
 
 namespace spectral::cuda {
 

@@ -1,7 +1,6 @@
 #include "cuda/driver.h"
 
 #include <dlfcn.h>
-#include <cstdlib>
 
 #include "core/cuda_module.h"
 #include "cuda/target.h"
@@ -44,10 +43,6 @@ const Driver& driver() {
   return table;
 }
 
-void check(CUresult result, std::string_view action) {
-  // The tests' seam: this variable names an action that is to fail.
-  const char* fault = std::getenv("SPECTRAL_TEST_FAULT");
-  check_with(driver(), fault != nullptr && action.starts_with(fault) ? CUDA_ERROR_UNKNOWN : result, action);
-}
+void check(CUresult result, std::string_view action) { check_with(driver(), result, action); }
 
 }  // namespace spectral::cuda

@@ -1,43 +1,43 @@
 // The fused kernel: load, transform, steps and store, with each row in one team's registers throughout.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 
 namespace spectral {
 
 template <class Team, class Row>
-SPECTRAL_INLINE void finish_row(const Team& team, const Launch& launch, const Row& held) {
-  store_row(team, held, launch);
+SPECTRAL_INLINE void finish_row(const Team& team, const Launch& launch, const Row& fragment) {
+  store_row(team, fragment, launch);
 }
 
-// A step either gives another held row or, if it kWritesOutput, is the last.
+// A step either gives another fragment or, if it kWritesOutput, is the last.
 template <class Team, class Row, class Step, class... Later>
-SPECTRAL_INLINE void finish_row(const Team& team, const Launch& launch, const Row& held, const Step& step,
+SPECTRAL_INLINE void finish_row(const Team& team, const Launch& launch, const Row& fragment, const Step& step,
                                 const Later&... later) {
   if constexpr (Step::kWritesOutput) {
-    step.write(team, held, launch);
+    step.write(team, fragment, launch);
   } else {
-    finish_row(team, launch, step.apply(team, held, launch), later...);
+    finish_row(team, launch, step.apply(team, fragment, launch), later...);
   }
 }
 
 // The same for steps of which none writes.
 template <class Team, class Row>
-SPECTRAL_INLINE auto apply_steps(const Team& /*team*/, const Launch& /*launch*/, const Row& held) {
-  return held;
+SPECTRAL_INLINE auto apply_steps(const Team& /*team*/, const Launch& /*launch*/, const Row& fragment) {
+  return fragment;
 }
 
 template <class Team, class Row, class Step, class... Later>
-SPECTRAL_INLINE auto apply_steps(const Team& team, const Launch& launch, const Row& held, const Step& step,
+SPECTRAL_INLINE auto apply_steps(const Team& team, const Launch& launch, const Row& fragment, const Step& step,
                                  const Later&... later) {
-  return apply_steps(team, launch, step.apply(team, held, launch), later...);
+  return apply_steps(team, launch, step.apply(team, fragment, launch), later...);
 }
 
-// A Load gives samples to the transform, or else is one that can hold() bins for the steps.
+// A Load gives samples to the transform, or else has load_bins(), which gives bins to the steps.
 template <class Load, class Transform, class Team>
 SPECTRAL_INLINE auto start_row(const Team& team, const typename Load::Args& source, const Launch& launch, int row) {
-  if constexpr (requires { Load::kHoldsBins; }) {
-    return Load::hold(team, source, launch, row);
+  if constexpr (requires { Load::kLoadsBins; }) {
+    return Load::load_bins(team, source, launch, row);
   } else {
     return Transform::run(team, Load(source, launch, row), launch);
   }

@@ -3,7 +3,7 @@
 // A Load's padded row is kHeight lines of kWidth floats. Its window covers floats [kFirst, kLast) of the first kLines.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 
 namespace spectral {
 

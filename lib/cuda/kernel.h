@@ -11,25 +11,23 @@ namespace spectral::cuda {
 // A kernel that is loaded in a context.
 class Kernel {
  public:
-  // `stages` are those whose values it takes.
-  Kernel(Context& context, KernelSource source, std::span<const Stage> stages = {});
+  // It runs the `stages` of a program that start with number `first_stage`.
+  Kernel(Context& context, KernelSource source, std::span<const Stage> stages = {}, std::size_t first_stage = 0);
 
-  // The context is current.
-  void launch_with(const void* args, const Launch& launch, std::span<const Stage> stages, void* stream) const;
-  void launch(const SourceArgs& args, const Launch& launch, std::span<const Stage> stages, void* stream) const {
-    launch_with(std::visit([](const auto& kind) -> const void* { return &kind; }, args), launch, stages, stream);
-  }
+  // The context is current. The stages take their values from `job`, which may be null if there are none.
+  void launch(const void* args, const Launch& launch, const Job* job, void* stream) const;
 
  private:
   KernelSource source_;
   std::shared_ptr<CUfunc_st> function_;
+  std::size_t first_stage_;
   std::vector<std::shared_ptr<const float>> tables_;  // One for each stage.
 };
 
 // A load's tables on the GPU.
 class LoadTables {
  public:
-  LoadTables(Context& context, const LoadPiece& load)
+  LoadTables(Context& context, const LoadCode& load)
       : window_(context.upload(load.window)), channels_(context.upload(load.channels)) {}
 
   Launch launch(int first_row, int rows, Byte* output) const {

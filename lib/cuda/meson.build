@@ -2,7 +2,6 @@
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()
 if have_cuda
-  fs = import('fs')
   cuda_root = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout().strip()))
   cuda_dirs = [cuda_root / 'lib64', cuda_root / 'lib']
   cuda_headers = declare_dependency(compile_args: cuda_root == '/usr' ? [] : ['-isystem', cuda_root / 'include'])
@@ -39,32 +38,14 @@ endif
 
 embed = find_program('embed.py')
 kernel_headers = custom_target('kernel_headers.cpp',
-  input: files(
-    '../include/spectral/choices.h', '../core/portable.h',
-    'fused.cuh', 'gather.cuh', 'held.cuh', 'launch.h', 'odd_lines.cuh', 'team.cuh',
-    '../steps/fft/again.cuh', '../steps/fft/bins.cuh', '../steps/fft/bins.h', '../steps/fft/butterflies.cuh', '../steps/fft/butterflies.inc',
-    '../steps/fft/row_fft.cuh', '../steps/fft/row_passes.h', '../steps/fft/tile_fft.cuh',
-    '../steps/filter/filter.cuh', '../steps/filter/gains.h',
-    '../steps/inverse/load.cuh', '../steps/inverse/unfold.cuh', '../steps/inverse/unfold.h',
-    '../steps/overlap_add/merge.cuh', '../steps/overlap_add/merge.h',
-    '../steps/average/fold.cuh', '../steps/average/fold.h',
-    '../steps/bands/band_rules.h', '../steps/bands/bands.cuh',
-    '../steps/correlate/cross.h', '../steps/correlate/load.cuh',
-    '../steps/surface/surface.cuh', '../steps/surface/surface_rules.h',
-    '../steps/frames/load.cuh', '../steps/frames/samples.h',
-    '../steps/peaks/peaks.cuh', '../steps/peaks/plateau.h', '../steps/peaks/prominence.h',
-    '../steps/peaks/ranking.cuh', '../steps/peaks/rules.h',
-    '../steps/peaks/search_global.cuh', '../steps/peaks/search_shared.cuh',
-    '../steps/tiles/load.cuh', '../steps/tiles/pixels.h'),
+  input: kernel_files + files('fragment.cuh', 'fused.cuh', 'gather.cuh', 'launch.h', 'odd_lines.cuh', 'per_frame.cuh',
+    'team.cuh'),
   output: 'kernel_headers.cpp',
   command: [embed, '@OUTPUT@', meson.current_source_dir() / '..', '@INPUT@'])
 
 # All that turns a program into GPU code. It needs no GPU, and the tests link it too.
 kernel_compiler = static_library('spectral-kernels',
   kernel_headers, 'compiler.cpp', 'disk_cache.cpp', 'kernel_source.cpp', 'nvrtc_api.cpp', 'target.cpp',
-  '../steps/fft/gpu.cpp', '../steps/frames/gpu.cpp', '../steps/peaks/gpu.cpp', '../steps/tiles/gpu.cpp',
-  '../steps/filter/gpu.cpp', '../steps/inverse/gpu.cpp', '../steps/overlap_add/gpu.cpp',
-  '../steps/average/gpu.cpp', '../steps/bands/gpu.cpp', '../steps/correlate/gpu.cpp', '../steps/surface/gpu.cpp',
   include_directories: private_include,
   dependencies: [cuda_headers, nvrtc_dep, dl_dep],
   gnu_symbol_visibility: 'inlineshidden',
@@ -73,5 +54,4 @@ kernel_compiler = static_library('spectral-kernels',
 
 # The module shares the library's private types, so its name carries the version.
 cuda_module_name = 'spectral-cuda-' + meson.project_version()
-cuda_sources = files('context.cpp', 'cufft_batch.cpp', 'driver.cpp', 'kernel.cpp', 'mergers.cpp', 'module.cpp',
-  'staged.cpp')
+cuda_sources = files('context.cpp', 'cufft_batch.cpp', 'driver.cpp', 'kernel.cpp', 'module.cpp', 'staged.cpp')

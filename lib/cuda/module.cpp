@@ -1,8 +1,10 @@
 // The entry of the CUDA back end, and its choice of route.
+#include <algorithm>
+
 #include "core/cuda_module.h"
 #include "cuda/kernel.h"
-#include "cuda/mergers.h"
 #include "cuda/staged.h"
+#include "cuda/trace.h"
 
 namespace spectral::cuda {
 namespace {
@@ -13,20 +15,24 @@ class Fused final : public Executable {
       : context_(context),
         kernel_(*context, source.kernel, program.stages),
         tables_(*context, source.load),
-        twiddles_(context->upload(source.twiddles)) {}
+        twiddles_(context->upload(source.twiddles)),
+        has_frame_values_(std::ranges::any_of(program.stages, &Stage::is_per_frame)) {}
 
-  std::string_view route() const override { return "fused"; }
+  Route route() const override { return {"fused", 1, "a row fits in the registers of one team of threads"}; }
 
-  bool folds_frames() const override { return true; }
+  // A stage finds its values by the row that its team writes, which is not the one that it reads if frames are summed.
+  bool sums_frames() const override { return !has_frame_values_; }
 
   void run(const Job& job) override {
+    const TraceRange range(job.program.name.c_str());
     const Current current = context_->make_current();
-    Launch launch = tables_.launch(0, divide_up(job.rows / job.channels, job.group) * job.channels, job.output);
-    launch.group = job.group;
-    launch.channels_in_frame = job.channels;
-    launch.source_rows = job.rows;
+    const int rows_per_frame = job.program.rows_per_frame;
+    Launch launch = tables_.launch(0, divide_up(job.frames, job.frames_per_partial_sum) * rows_per_frame, job.output);
+    launch.frames_per_partial_sum = job.frames_per_partial_sum;
+    launch.rows_per_frame = rows_per_frame;
+    launch.source_rows = job.rows();
     launch.twiddles = twiddles_.get();
-    kernel_.launch(job.source, launch, job.stages, job.stream);
+    kernel_.launch(job.source().data(), launch, &job, job.stream);
   }
 
  private:
@@ -34,15 +40,47 @@ class Fused final : public Executable {
   Kernel kernel_;
   LoadTables tables_;
   std::shared_ptr<const Complex<float>> twiddles_;
+  bool has_frame_values_;
+};
+
+class Means final : public Pass<MeanArgs> {
+ public:
+  Means(const LoadCode& load, Int64 row_bytes, const std::shared_ptr<Context>& context)
+      : context_(context), tables_(*context, load), kernel_(*context, means_source(load, row_bytes)) {}
+
+  void run(const MeanArgs& args, void* stream) override {
+    const Current current = context_->make_current();
+    Launch launch = tables_.launch(0, args.rows, nullptr);
+    launch.means = args.means;
+    kernel_.launch(args.source.data(), launch, nullptr, stream);
+  }
+
+ private:
+  std::shared_ptr<Context> context_;
+  LoadTables tables_;
+  Kernel kernel_;
 };
 
 std::unique_ptr<Executable> compile_program(const Program& program, const std::shared_ptr<Gpu>& gpu) {
+  const TraceRange range("spectral: compile");
   const auto context = std::static_pointer_cast<Context>(gpu);
-  const std::optional<FusedSource> fused = fused_source(program);
-  if (fused && fused->fits(context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN))) {
-    return std::make_unique<Fused>(program, *fused, context);
-  }
-  return compile_staged(program, context);
+  const auto fused = fused_source(program, context->attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+  if (const auto* source = std::get_if<FusedSource>(&fused)) return std::make_unique<Fused>(program, *source, context);
+  return compile_staged(program, context, std::get<std::string>(fused));
+}
+
+PassLauncher compile_pass(const PassCode& code, const std::shared_ptr<Gpu>& gpu) {
+  const auto context = std::static_pointer_cast<Context>(gpu);
+  return [context, kernel = Kernel(*context, pass_source(code)), name = code.call.substr(0, code.call.find('<'))](
+             const void* args, int blocks, void* stream) {
+    const TraceRange range(name.c_str());
+    const Current current = context->make_current();
+    kernel.launch(args, {.rows = blocks}, nullptr, stream);
+  };
+}
+
+std::unique_ptr<Pass<MeanArgs>> compile_means(const RowSource& source, const std::shared_ptr<Gpu>& gpu) {
+  return std::make_unique<Means>(source.code(), source.row_bytes, std::static_pointer_cast<Context>(gpu));
 }
 
 }  // namespace
@@ -50,4 +88,4 @@ std::unique_ptr<Executable> compile_program(const Program& program, const std::s
 
 extern "C" SPECTRAL_API const spectral::CudaModule spectral_cuda_module{
     spectral::cuda::Context::primary, spectral::cuda::Context::of, spectral::cuda::compile_program,
-    spectral::cuda::mergers};
+    spectral::cuda::compile_pass, spectral::cuda::compile_means};

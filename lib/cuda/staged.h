@@ -8,6 +8,8 @@
 namespace spectral::cuda {
 
 // Runs each part of `program` as a kernel of its own, with cuFFT for the transform, a chunk of rows at a time.
-std::unique_ptr<Executable> compile_staged(const Program& program, const std::shared_ptr<Context>& context);
+// `reason` says why it is not fused.
+std::unique_ptr<Executable> compile_staged(const Program& program, const std::shared_ptr<Context>& context,
+                                           std::string reason);
 
 }  // namespace spectral::cuda

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/blocks.h"
+#include "stream/blocks.h"
 
 namespace spectral::gst {
 

@@ -78,7 +78,7 @@ void delete_versioned(DlManagedTensorVersioned* versioned) {
 // `device` is -1 for the host.
 Block copy_to_device(const Block& block, std::size_t bytes, int device) {
   if (device == (block.gpu ? block.gpu->device() : -1)) return duplicate(block, bytes);
-  Block host = download(block, bytes);
+  Block host = download({block}, bytes);
   if (device < 0) return host;
   // A copy on a GPU may come from either side.
   return duplicate({host.data, Gpu::open(device)}, bytes);

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "access/reporting.h"
-#include "common/frame_times.h"
-#include "common/layout_caps.h"
-#include "common/memory.h"
+#include "memory/memory.h"
+#include "negotiation/layout_caps.h"
+#include "negotiation/placement_query.h"
+#include "timing/frame_times.h"
 
 using namespace spectral;
 using namespace spectral::gst;

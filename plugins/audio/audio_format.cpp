@@ -3,9 +3,7 @@
 #include <gst/audio/audio.h>
 
 #include <algorithm>
-#include <cmath>
-
-#include "common/properties.h"
+#include <array>
 
 namespace spectral::gst {
 namespace {
@@ -65,19 +63,6 @@ AudioFormat::AudioFormat(const GstCaps* caps) {
   planar_ = g_strcmp0(gst_structure_get_string(fields, "layout"), "non-interleaved") == 0;
 }
 
-Frames AudioFormat::frames(Frames settings, const std::string& list) const {
-  settings.signal = signal_;
-  settings.mix = list == "mix";
-  if (settings.mix || list == "all") return settings;
-  for (const std::string& item : split_list(list)) {
-    guint64 channel = 0;
-    require(g_ascii_string_to_unsigned(item.c_str(), 10, 0, G_MAXINT, &channel, nullptr) != FALSE, "channels=", list,
-            " is not understood: use all, mix, or numbers from 0 such as 0,3");
-    settings.channels.push_back(static_cast<int>(channel));
-  }
-  return settings;
-}
-
 std::int64_t AudioFormat::size_of(GstBuffer* buffer) const {
   const gsize size = gst_buffer_get_size(buffer);
   const GstAudioMeta* meta = planar_ ? gst_buffer_get_audio_meta(buffer) : nullptr;
@@ -125,31 +110,6 @@ Buffer AudioFormat::restore(Buffer native) const {
                           planar_ ? sample_bytes_ : stride(), count, big_endian_);
   }
   return buffer;
-}
-
-void AudioFormat::blend(std::span<std::byte> own, std::span<const std::byte> other,
-                        const std::function<double(std::int64_t)>& weight) const {
-  const char* name = std::ranges::find(kFormats, signal_.format, &Known::format)->name;
-  const GstAudioFormatInfo* info = gst_audio_format_get_info(gst_audio_format_from_string(name));
-  // GStreamer unpacks to 32-bit integers or to doubles, and truncates what it packs.
-  const auto blend_as = [&]<class T>(std::vector<T> a, double half_step) {
-    std::vector<T> b(a.size());
-    for (std::int64_t index = 0; index * stride() < std::ssize(own); ++index) {
-      std::byte* const to = &own[index * stride()];
-      const std::byte* const from = &other[index * stride()];
-      const double share = weight(index);
-      if (share == 1) std::copy_n(from, stride(), to);
-      if (share == 0 || share == 1 || std::equal(from, from + stride(), to)) continue;
-      info->unpack_func(info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, a.data(), to, signal_.channels);
-      info->unpack_func(info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, b.data(), from, signal_.channels);
-      for (std::size_t at = 0; at < a.size(); ++at) {
-        if (a[at] != b[at]) a[at] = static_cast<T>(std::lerp(1.0 * a[at], 1.0 * b[at], share) + half_step);
-      }
-      info->pack_func(info, GST_AUDIO_PACK_FLAG_TRUNCATE_RANGE, a.data(), to, signal_.channels);
-    }
-  };
-  if (GST_AUDIO_FORMAT_INFO_IS_FLOAT(info)) return blend_as(std::vector<double>(signal_.channels), 0);
-  blend_as(std::vector<std::int32_t>(signal_.channels), std::ldexp(0.5, 32 - info->depth));
 }
 
 }  // namespace spectral::gst

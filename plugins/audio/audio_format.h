@@ -4,7 +4,6 @@
 #include <spectral/recipe.h>
 
 #include <gst/audio/audio.h>
-#include <functional>
 #include <span>
 #include <string>
 
@@ -21,8 +20,6 @@ class AudioFormat {
 
   // Always interleaved and little-endian.
   const Signal& signal() const { return signal_; }
-  // `settings` for this signal, with the channels that `list` names.
-  Frames frames(Frames settings, const std::string& list) const;
   // Bytes in one sample of all channels.
   std::int64_t stride() const { return std::int64_t{sample_bytes_} * signal_.channels; }
   std::byte silence() const { return signal_.format == SampleFormat::u8 ? std::byte{128} : std::byte{0}; }
@@ -36,11 +33,6 @@ class AudioFormat {
 
   // The other way: a buffer with these caps, from one with the bytes of signal().
   Buffer restore(Buffer native) const;
-
-  // Moves each sample of `own` toward that of `other`, by the share that `weight` gives for its index. Both have the
-  // bytes of signal().
-  void blend(std::span<std::byte> own, std::span<const std::byte> other,
-             const std::function<double(std::int64_t)>& weight) const;
 
   bool operator==(const AudioFormat&) const = default;
 

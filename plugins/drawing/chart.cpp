@@ -1,7 +1,5 @@
 #include "drawing/chart.h"
 
-#include <spectral/mel_scale.h>
-
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -40,8 +38,6 @@ Chart::Chart(const Layout& bins, const ChartStyle& style, int width, int height)
           "a spectrogram shows no output=phase: set output to complex, magnitude, power or db on cudafft");
   require(style.min_db < style.max_db && std::isfinite(style.max_db - style.min_db), "min-db=", style.min_db,
           " must lie under max-db=", style.max_db);
-  require(style.history >= GST_MSECOND, "history=", style.history,
-          " is too short: it is in nanoseconds, from 1000000 up");
   const bool is_fs = bins.domain == Domain::spectrum && bins.dimensions == 1 &&
                      (bins.scaling == Scaling::none || bins.scaling == Scaling::amplitude);
   levels_ = {style.min_db, style.max_db, "Level",
@@ -67,7 +63,7 @@ void Chart::arrange(int count) {
   plot_.height = count * (each + gap) - gap;
 }
 
-Pool Chart::pool() const {
+MaxPool Chart::pool() const {
   const auto bin_at = [&](int pixel) {
     const double share = static_cast<double>(pixel) / pixels();
     if (bins_.domain == Domain::mel) return share * bins_.bins;
@@ -75,7 +71,7 @@ Pool Chart::pool() const {
     return (frequencies_.value_at(share) - bins_.center_frequency) * bins_.x.fft_size / bins_.rate + below -
            bins_.first_bin + 0.5;
   };
-  Pool pool;
+  MaxPool pool;
   for (int pixel = 0; pixel < pixels(); ++pixel) {
     const int first = std::clamp(static_cast<int>(bin_at(pixel)), 0, bins_.bins - 1);
     const int end = pixel + 1 == pixels() ? bins_.bins : static_cast<int>(bin_at(pixel + 1));

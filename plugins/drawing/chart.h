@@ -29,7 +29,7 @@ class Chart {
   Chart(const Layout& bins, const ChartStyle& style, int width, int height);
 
   // The bins of each pixel along the frequency axis, so that no narrow tone falls between two.
-  Pool pool() const;
+  MaxPool pool() const;
   // Room for as much time as is shown.
   Strips make_strips() const;
 

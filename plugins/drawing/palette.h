@@ -3,12 +3,9 @@
 #include <array>
 #include <cstdint>
 
-#include "common/choices.h"
-
 namespace spectral::gst {
 
 enum class Colormap { ember, ocean, gray };
-SPECTRAL_CHOICES(Colormap, "ember", "ocean", "gray");
 
 // Colours as 0xRRGGBB, whose lightness rises evenly in the perceptual space Oklab.
 class Palette {

@@ -1,11 +1,10 @@
 #include "drawing/scale.h"
 
-#include <spectral/mel_scale.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "core/mel_scale.h"
 #include "spectral/require.h"
 
 namespace spectral::gst {

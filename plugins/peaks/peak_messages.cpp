@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "common/segments.h"
+#include "timing/segments.h"
 
 namespace spectral::gst {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "common/frame_times.h"
 #include "common/message_budget.h"
-#include "peaks/peak_table.h"
+#include "steps/peaks/table.h"
+#include "timing/frame_times.h"
 
 namespace spectral::gst {
 

@@ -3,45 +3,9 @@
 #include <algorithm>
 
 #include "video/cuda_memory.h"
-#include "video/picture_copy.h"
 
 namespace spectral::gst {
 namespace {
-
-// Only the stretch of each plane that holds wanted pixels goes to a GPU.
-class PictureMaterial final : public Material {
- public:
-  struct Part {
-    int component;
-    int plane;
-    const std::byte* first;
-    const std::byte* end;
-    std::int64_t stride;
-  };
-
-  PictureMaterial(std::vector<Part> parts, std::vector<Block> planes)
-      : parts_(std::move(parts)), planes_(std::move(planes)) {}
-
-  std::shared_ptr<Gpu> gpu() const override { return planes_[parts_[0].plane].gpu; }
-
-  Input place(std::int64_t /*first_frame*/, std::int64_t /*frames*/, Stager& stager) const override {
-    PictureView view;
-    for (int plane = 0; plane < std::ssize(planes_); ++plane) {
-      std::vector<Part> parts;
-      std::ranges::copy_if(parts_, std::back_inserter(parts), [&](const Part& part) { return part.plane == plane; });
-      if (parts.empty()) continue;
-      const std::byte* first = std::ranges::min(parts, {}, &Part::first).first;
-      const std::byte* placed =
-          stager.place(Bytes(first, std::ranges::max(parts, {}, &Part::end).end), planes_[plane].gpu);
-      for (const Part& part : parts) view.components.at(part.component) = {placed + (part.first - first), part.stride};
-    }
-    return view;
-  }
-
- private:
-  std::vector<Part> parts_;
-  std::vector<Block> planes_;
-};
 
 // The bytes of `buffer` from `offset` on, as far as `size` needs. Other memories stay unmapped.
 Block map_plane(GstBuffer* buffer, gsize offset, gsize size) {
@@ -136,16 +100,14 @@ std::vector<Plane> planes_of(const VideoFormat& format, GstBuffer* buffer) {
   return planes;
 }
 
-std::shared_ptr<const Material> material_of(const VideoFormat& format, GstBuffer* buffer, const Tiles& tiles) {
+PictureBlocks components_of(const VideoFormat& format, GstBuffer* buffer, const Tiles& tiles) {
   const GstVideoFormatInfo& kind = *format.info().finfo;
   const Crop crop = crop_of(format, buffer);
   const std::vector<int> used = !tiles.components.empty() ? tiles.components
                                 : tiles.picture.rgb       ? std::vector{0, 1, 2}
                                                           : std::vector{0};
   const Pixels source(format, buffer);
-  std::vector<PictureMaterial::Part> parts;
-  std::vector<Block> held;
-  std::vector<const std::byte*> starts;
+  PictureBlocks blocks;
   for (const int number : used) {
     const Component& component = tiles.picture.components[number];
     const std::int64_t left = component.offset + std::int64_t{crop.x >> kind.w_sub[number]} * component.pixel_stride;
@@ -154,13 +116,16 @@ std::shared_ptr<const Material> material_of(const VideoFormat& format, GstBuffer
         .bytes = static_cast<std::size_t>(component.width - 1) * component.pixel_stride + format.word_bytes(),
         .rows = static_cast<std::size_t>(component.height)};
     const Plane plane = source.part(component.plane, left, top, extent);
-    const std::byte* const first = held.emplace_back(plane.pixels).data.get();
-    starts.push_back(first - top * plane.stride - left);
-    // Components share an upload if they came out in one mapping.
-    parts.push_back({number, static_cast<int>(std::ranges::find(starts, starts.back()) - starts.begin()), first,
-                     first + (component.height - 1) * plane.stride + extent.bytes, plane.stride});
+    blocks.at(number) = {plane.pixels, plane.stride};
   }
-  return std::make_shared<PictureMaterial>(std::move(parts), std::move(held));
+  return blocks;
+}
+
+PictureArrangement arrangement_of(const GstVideoInfo& info) {
+  PictureArrangement arrangement{.bytes = info.size};
+  std::ranges::copy(info.offset, arrangement.offsets.begin());
+  std::ranges::copy(info.stride, arrangement.strides.begin());
+  return arrangement;
 }
 
 }  // namespace spectral::gst

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "common/work.h"
+#include "stream/pictures.h"
 #include "video/video_format.h"
 
 namespace spectral::gst {
@@ -15,19 +15,15 @@ struct Crop {
   int height = 0;
 };
 
-struct Plane {
-  Block pixels;
-  std::int64_t stride = 0;
-  std::size_t rows = 0;
-};
-
 // The part of `buffer` that counts: its crop meta's, or else all that the caps describe.
 Crop crop_of(const VideoFormat& format, GstBuffer* buffer);
 
 // The components of `buffer` that `tiles` reads. This keeps the buffer mapped, where it lies.
-std::shared_ptr<const Material> material_of(const VideoFormat& format, GstBuffer* buffer, const Tiles& tiles);
+PictureBlocks components_of(const VideoFormat& format, GstBuffer* buffer, const Tiles& tiles);
 
 // Each whole plane of what counts of `buffer`, likewise.
 std::vector<Plane> planes_of(const VideoFormat& format, GstBuffer* buffer);
+
+PictureArrangement arrangement_of(const GstVideoInfo& info);
 
 }  // namespace spectral::gst

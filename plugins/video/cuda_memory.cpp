@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "video/picture_copy.h"
+#include "stream/pictures.h"
 
 #ifdef SPECTRAL_GST_CUDA
 #define GST_USE_UNSTABLE_API

@@ -7,8 +7,8 @@
 #include <array>
 #include <optional>
 
-#include "common/blocks.h"
 #include "common/handles.h"
+#include "stream/blocks.h"
 
 namespace spectral::gst {
 

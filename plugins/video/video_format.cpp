@@ -3,7 +3,6 @@
 #include <array>
 
 #include "common/handles.h"
-#include "common/properties.h"
 #include "video/cuda_memory.h"
 
 namespace spectral::gst {
@@ -77,22 +76,6 @@ Picture VideoFormat::picture(int width, int height) const {
                                   static_cast<int>(format.plane[component]), place.offset});
   }
   return picture;
-}
-
-std::vector<int> VideoFormat::components(const std::string& list) const {
-  const std::string letters = std::string(GST_VIDEO_INFO_IS_RGB(&info_) ? "rgba" : "yuva", info_.finfo->n_components);
-  std::vector<int> numbers;
-  if (list == "luma") return numbers;
-  for (int number = 0; list == "all" && number < std::ssize(letters); ++number) numbers.push_back(number);
-  if (list == "all") return numbers;
-  std::string choices;
-  for (const char letter : letters) choices += text(choices.empty() ? "" : ",", letter);
-  for (const std::string& item : split_list(list)) {
-    require(item.size() == 1 && letters.find(item) != std::string::npos, "components=", list, " names '", item,
-            "', which ", info_.finfo->name, " does not have: use luma, all, or a list from ", choices);
-    numbers.push_back(static_cast<int>(letters.find(item)));
-  }
-  return numbers;
 }
 
 }  // namespace spectral::gst

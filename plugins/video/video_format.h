@@ -5,7 +5,6 @@
 #include <spectral/recipe.h>
 
 #include <string>
-#include <vector>
 
 namespace spectral::gst {
 
@@ -18,9 +17,6 @@ class VideoFormat {
   const GstVideoInfo& info() const { return info_; }
   int word_bytes() const;
   Picture picture(int width, int height) const;
-
-  // The numbers of the components in `list`, or none for luma.
-  std::vector<int> components(const std::string& list) const;
 
  private:
   GstVideoInfo info_{};

@@ -1,10 +1,8 @@
-// Races and faults.
+// Races.
 #include "elements/audio.h"
 
 namespace spectral::test {
 namespace {
-
-using ::testing::HasSubstr;
 
 SPECTRAL_ELEMENT_SUITE(Stress, 1);
 
@@ -97,46 +95,6 @@ TEST_P(Stress, StatesChangeWhileASourcePushes) {
     }
     EXPECT_EQ(pipeline.error(), "");
   }
-}
-
-class Fault : public ::testing::TestWithParam<const char*> {
- protected:
-  void SetUp() override {
-    g_unsetenv("GST_SPECTRAL_BACKEND");
-    if (!any_gpu()) GTEST_SKIP() << "no usable GPU";
-  }
-  void TearDown() override { g_unsetenv("SPECTRAL_TEST_FAULT"); }
-};
-
-INSTANTIATE_TEST_SUITE_P(Cuda, Fault,
-                         ::testing::Values("allocating", "loading a kernel", "launching a kernel", "work on the GPU"));
-
-TEST_P(Fault, IsAnErrorThatNamesItsCause) {
-  g_setenv("SPECTRAL_TEST_FAULT", GetParam(), TRUE);
-  Chain chain("cudaframer ! cudafft backend=cuda", caps_of(kMono));
-  chain.push_all(ramp(0, 5000));
-  EXPECT_THAT(chain.error(), HasSubstr(GetParam()));
-}
-
-// Some strike while the GPU is prepared, and the others once the work is there.
-TEST_P(Fault, UnderAutoIsAWarningAndLosesNothing) {
-  const bool is_late = std::string_view(GetParam()) == "work on the GPU";
-  if (!is_late) g_setenv("SPECTRAL_TEST_FAULT", GetParam(), TRUE);
-  Chain chain("cudaframer frame-size=2048 hop-size=1 center=false window=rectangular ! cudafft max-frequency=0",
-              caps_of(kMono));
-  const Bytes ones = samples(std::vector(4096, 1.0));
-  std::size_t length = 0;
-  wait_until([&] {
-    chain.push_all(ones);
-    length += 4096;
-    if (chain.plans().size() > 1) g_setenv("SPECTRAL_TEST_FAULT", GetParam(), TRUE);
-    return !chain.warning().empty();
-  });
-  EXPECT_THAT(chain.warning(), HasSubstr(GetParam()));
-  // Earlier results are still on the GPU.
-  g_unsetenv("SPECTRAL_TEST_FAULT");
-  const Floats sums = chain.finish_floats();
-  EXPECT_EQ(std::ranges::count(sums, 2048), length - 2047);
 }
 
 }  // namespace

@@ -5,8 +5,9 @@
 #include <string>
 
 #include "audio/audio_format.h"
-#include "common/layout_caps.h"
-#include "filter/npy_taps.h"
+#include "core/steps.h"
+#include "files/table.h"
+#include "negotiation/layout_caps.h"
 #include "video/video_format.h"
 
 namespace spectral::gst {
@@ -23,7 +24,7 @@ void caps(const std::string& input) {
   const Caps given(gst_caps_from_string(input.c_str()));
   __lsan_enable();
   if (!given || gst_caps_get_size(given.get()) != 1) return;
-  if (input.starts_with("audio")) return static_cast<void>(layout_of({AudioFormat(given.get()).frames({}, "all"), {}}));
+  if (input.starts_with("audio")) return static_cast<void>(layout_of({Frames{AudioFormat(given.get()).signal()}, {}}));
   if (input.starts_with("video")) return video(VideoFormat(given.get()));
   const Layout layout = to_layout(given.get());
   const Caps again = to_caps(layout, given.get());
@@ -35,9 +36,13 @@ void lists(const std::string& input) {
   static const AudioFormat audio(Caps(gst_caps_from_string("audio/x-raw, format=F32LE, rate=8000, channels=6")).get());
   static const VideoFormat video(Caps(gst_caps_from_string("video/x-raw, format=A420, width=64, height=64")).get());
   if (input.starts_with('a')) {
-    layout_of({audio.frames({}, input.substr(1)), {}});
+    Source frames = Frames{audio.signal()};
+    for (const Setting& setting : description_of(frames).settings) {
+      if (setting.name == std::string_view("channels")) setting.set(address_of(frames), input.substr(1));
+    }
+    layout_of({frames, {}});
   } else {
-    layout_of({Tiles{.picture = video.picture(64, 64), .components = video.components(input)}, {}});
+    layout_of({Tiles{.picture = video.picture(64, 64), .component_names = input}, {}});
   }
 }
 
@@ -50,7 +55,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     if (target == "caps") caps({data, size});
     if (target == "lists") lists({data, size});
-    if (target == "npy") npy_taps({data, size});
+    if (target == "npy") spectral::npy_table({data, size}, {"location", "value", "no table"});
   } catch (const spectral::SettingsError&) {
   } catch (const StreamError&) {
   }

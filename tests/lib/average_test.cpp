@@ -1,5 +1,5 @@
 #include <gtest/gtest.h>
-#include <spectral/plan.h>
+#include <spectral/stream.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,18 +26,6 @@ class Averager {
 
   Floats run(std::int64_t frames) {
     plan_.run(view(0, frames), output_.get());
-    return fetch();
-  }
-
-  // In pieces of up to `longest` frames.
-  Floats resume(std::int64_t frames, std::mt19937& random, int longest) {
-    std::array carries{allocate(carry_bytes(plan_.layout())), allocate(carry_bytes(plan_.layout()))};
-    for (std::int64_t done = 0, count = 0; done < frames; done += count) {
-      count = longest >= frames ? frames : std::min<std::int64_t>(frames - done, between(random, 1, longest));
-      plan_.resume(view(done, count), {done, carries[0].get(), done + count < frames ? carries[1].get() : nullptr},
-                   output_.get());
-      std::swap(carries[0], carries[1]);
-    }
     return fetch();
   }
 
@@ -88,8 +76,25 @@ std::vector<double> counted_average(const std::vector<Row>& powers, std::size_t 
   return result;
 }
 
+// The average of a Stream that gets pieces of up to `longest` frames of 16 samples.
+Floats streamed_average(const Recipe& recipe, bool on_gpu, std::span<const std::byte> signal, std::mt19937& random,
+                        int longest) {
+  Stream stream(recipe, {on_gpu ? Backend::cuda : Backend::cpu});
+  const std::size_t frame_bytes = std::size_t{64} * std::get<Frames>(recipe.source).signal.channels;
+  for (std::size_t bytes = 0; !signal.empty(); signal = signal.subspan(bytes)) {
+    bytes = std::min(signal.size(),
+                     frame_bytes * (longest * frame_bytes >= signal.size() ? longest : between(random, 1, longest)));
+    stream.push(signal.first(bytes));
+    EXPECT_FALSE(stream.take());
+  }
+  stream.finish();
+  const Batch result = stream.take().value();
+  const auto* const floats = reinterpret_cast<const float*>(result.on_host().data.get());
+  return {floats, floats + result.bytes() / 4};
+}
+
 // The sizes give teams that share a warp, rows that fill a GPU's workspace many times, and cuFFT.
-TEST_P(RandomAverages, ResumedGiveTheSameBitsHoweverSplitAndFollowTheFormula) {
+TEST_P(RandomAverages, StreamedGiveTheSameBitsHoweverSplitAndFollowTheFormula) {
   constexpr int kCases[][3] = {{16, 1, 40000}, {62, 3, 5000}, {400, 2, 5000}, {4096, 24, 700}};
   const auto [size, channels, count] = kCases[GetParam().seed % 4];
   const Frames frames{
@@ -99,21 +104,37 @@ TEST_P(RandomAverages, ResumedGiveTheSameBitsHoweverSplitAndFollowTheFormula) {
   Channels signal = noise(random_, channels, 16 * count);
   for (int bad = 0; bad < 50; ++bad) signal[0][between(random_, 0, 16 * count - 1)] = NAN;
   Averager averager({frames, {fft, average}}, gpu(), signal);
-  const Floats whole = averager.resume(count, random_, count);
-  for (const int longest : {count / 300, 130, count / 2})
-    EXPECT_TRUE(averager.resume(count, random_, longest) == whole) << longest;
+  const Bytes bytes = encode(frames, signal);
+  const auto streamed = [&](int longest) {
+    return streamed_average({frames, {fft, average}}, on_gpu(), std::as_bytes(std::span(bytes)), random_, longest);
+  };
+  const Floats whole = streamed(count);
+  for (const int longest : {count / 300, 130, count / 2}) EXPECT_TRUE(streamed(longest) == whole) << longest;
 
   Frames checked = frames;
   if (channels > 3) checked.channels = {0};
-  const std::vector<double> expected =
-      counted_average(reference_bins(reference_dft(reference_frames(checked, signal)), {.output = Output::power}),
-                      channels > 3 ? 1 : channels, average);
+  const std::vector<Row> powers =
+      reference_bins(reference_dft(reference_frames(checked, signal)), {.output = Output::power});
+  const std::size_t rows = channels > 3 ? 1 : channels;
+  std::vector<double> expected = counted_average(powers, rows, average);
   const auto length = static_cast<std::size_t>(size) / 2 + 1;
-  for (const Floats& actual : {whole, averager.run(count)}) {
-    for (std::size_t first = 0; first < expected.size(); first += length + 1) {
-      EXPECT_LE(relative_error({&actual[first], length}, {&expected[first], length}), kFftTolerance);
-      EXPECT_EQ(actual[first + length], expected[first + length]);
+  const Floats counted = averager.run(count);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::span sums(&expected[row * (length + 1)], length);
+    const double finite = expected[row * (length + 1) + length];
+    EXPECT_LE(relative_error({&counted[row * (length + 1)], length}, sums), kFftTolerance);
+    EXPECT_EQ(counted[row * (length + 1) + length], finite);
+
+    // A Stream's exponential average starts from the first finite row, and not from zero.
+    std::size_t first = row;
+    while (!std::isfinite(powers[first][0].real())) first += rows;
+    for (std::size_t bin = 0; double& sum : sums) {
+      if (average.mode == AverageMode::mean) sum /= finite;
+      if (average.mode == AverageMode::exponential)
+        sum += std::pow(1 - average.alpha, finite) * powers[first][bin++].real();
+      if (fft.output == Output::magnitude) sum = std::sqrt(sum);
     }
+    EXPECT_LE(relative_error({&whole[row * length], length}, sums), kFftTolerance);
   }
 }
 

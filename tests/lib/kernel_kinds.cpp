@@ -25,7 +25,7 @@ std::vector<NamedSteps> steps_for(const Source& source) {
   };
   const auto* frames = std::get_if<Frames>(&source);
   if (frames == nullptr) return all;
-  all.push_back({"pool", {Fft{}, Pool{{{0, 3}, {3, 9}}}}});
+  all.push_back({"pool", {Fft{}, MaxPool{{{0, 3}, {3, 9}}}}});
   if (!frames->iq) all.push_back({"mel", {Fft{}, Mel{.bands = 8}, Average{AverageMode::exponential}}});
   return all;
 }

@@ -36,13 +36,13 @@ class KindJob {
       std::ranges::transform(rows_, rows_.begin(), [](float db) { return std::pow(10.F, db / 20); });
     if (!kind.is_loop()) return;
     const Layout layout = layout_of(kind.recipes.back());
-    if (frames) merge(*frames, layout, rows.data(), std::get<SignalView>(inputs[0]));
-    if (tiles) merge(*tiles, layout, rows.data(), std::get<PictureView>(inputs[0]));
+    if (frames) rebuild(*frames, layout, rows.data(), std::get<SignalView>(inputs[0]));
+    if (tiles) rebuild(*tiles, layout, rows.data(), std::get<PictureView>(inputs[0]));
   }
 
   const Floats& rows() const { return rows_; }
   // The samples or pixels of a loop, with a full scale of 1.
-  const Floats& merged() const { return merged_; }
+  const Floats& rebuilt() const { return rebuilt_; }
 
  private:
   std::span<std::uint8_t> upload(const Bytes& bytes) {
@@ -88,26 +88,26 @@ class KindJob {
   }
 
   template <class Sample>
-  void keep_merged(std::span<const std::uint8_t> output, float full_scale) {
+  void keep_rebuilt(std::span<const std::uint8_t> output, float full_scale) {
     const Bytes bytes = download(output);
     std::vector<Sample> samples(bytes.size() / sizeof(Sample));
     std::memcpy(samples.data(), bytes.data(), bytes.size());
-    for (const Sample sample : samples) merged_.push_back(sample / full_scale);
+    for (const Sample sample : samples) rebuilt_.push_back(sample / full_scale);
   }
 
-  void merge(const Frames& frames, const Layout& layout, const void* rows, const SignalView& source) {
+  void rebuild(const Frames& frames, const Layout& layout, const void* rows, const SignalView& source) {
     const std::span output = upload(Bytes(source_bytes_));
-    SignalOverlapAdd merger(frames, layout, false, gpu_);
-    merger.add(rows, source, true, output.data());
-    if (frames.signal.format == SampleFormat::s16) return keep_merged<std::int16_t>(output, 32768);
-    keep_merged<float>(output, 1);
+    SignalOverlapAdd overlap_add(frames, layout, false, gpu_);
+    overlap_add.add(rows, source, true, output.data());
+    if (frames.signal.format == SampleFormat::s16) return keep_rebuilt<std::int16_t>(output, 32768);
+    keep_rebuilt<float>(output, 1);
   }
 
-  void merge(const Tiles& tiles, const Layout& layout, const void* rows, const PictureView& source) {
+  void rebuild(const Tiles& tiles, const Layout& layout, const void* rows, const PictureView& source) {
     const std::span output = upload(Bytes(source_bytes_));
-    PictureOverlapAdd merger(tiles, layout, gpu_);
-    merger.add(rows, source, output.data() - static_cast<const std::uint8_t*>(source.components[0].data));
-    keep_merged<float>(output, 1);
+    PictureOverlapAdd overlap_add(tiles, layout, gpu_);
+    overlap_add.add(rows, source, output.data() - static_cast<const std::uint8_t*>(source.components[0].data));
+    keep_rebuilt<float>(output, 1);
   }
 
   std::shared_ptr<Gpu> gpu_;
@@ -116,7 +116,7 @@ class KindJob {
   std::vector<std::shared_ptr<std::byte>> device_;
   std::size_t source_bytes_ = 0;
   Floats rows_;
-  Floats merged_;
+  Floats rebuilt_;
 };
 
 // Unused peaks are NaN, and count as 0.
@@ -137,11 +137,11 @@ INSTANTIATE_TEST_SUITE_P(, EveryKind, ::testing::ValuesIn(kernel_kinds()), ::tes
 TEST_P(EveryKind, GivesOnTheGpuWhatTheCpuGives) {
   const KindJob on_cpu(GetParam(), nullptr);
   ASSERT_GT(length(on_cpu.rows()), 0);
-  ASSERT_EQ(length(on_cpu.merged()) > 0, GetParam().is_loop());
+  ASSERT_EQ(length(on_cpu.rebuilt()) > 0, GetParam().is_loop());
   if (!any_gpu()) GTEST_SKIP() << "no usable GPU";
   const KindJob on_gpu(GetParam(), any_gpu());
   EXPECT_LE(distance(on_gpu.rows(), on_cpu.rows()), 1e-3 * length(on_cpu.rows()));
-  EXPECT_LE(distance(on_gpu.merged(), on_cpu.merged()), 1e-3 * length(on_cpu.merged()));
+  EXPECT_LE(distance(on_gpu.rebuilt(), on_cpu.rebuilt()), 1e-3 * length(on_cpu.rebuilt()));
 }
 
 }  // namespace

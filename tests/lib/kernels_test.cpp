@@ -12,8 +12,12 @@
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
 #include "cuda/kernel_source.h"
-#include "cuda/mergers.h"
 #include "lib/kernel_kinds.h"
+#include "steps/average/average.h"
+#include "steps/fft/fft.h"
+#include "steps/frames/frames.h"
+#include "steps/overlap_add/overlap_add.h"
+#include "steps/tiles/tiles.h"
 #include "support/backends.h"
 #include "support/pictures.h"
 #include "support/signals.h"
@@ -23,29 +27,43 @@ namespace {
 
 constexpr int kTuringSharedBytes = 64 << 10;
 
+Program program_of(const Recipe& recipe) { return lower(CheckedRecipe(recipe)).programs.front(); }
+
+std::optional<cuda::KernelSource> fused_kernel(const Program& program, int shared_bytes) {
+  const auto fused = cuda::fused_source(program, shared_bytes);
+  return fused.index() == 0 ? std::optional(std::get<cuda::FusedSource>(fused).kernel) : std::nullopt;
+}
+
 // Every kernel that `program` takes on either route.
 std::vector<cuda::KernelSource> kernels_of(const Program& program) {
   std::vector<cuda::KernelSource> kernels;
-  if (const auto fused = cuda::fused_source(program); fused && fused->fits(kTuringSharedBytes))
-    kernels.push_back(fused->kernel);
-  if (const auto load = cuda::load_piece_of(program.source)) {
-    kernels.push_back(cuda::gather_source(*load, row_bytes(program.source)));
-    if (load->removes_mean) kernels.push_back(cuda::means_source(*load, row_bytes(program.source)));
+  if (const auto fused = fused_kernel(program, kTuringSharedBytes)) kernels.push_back(*fused);
+  if (program.source.code) {
+    const LoadCode load = program.source.code();
+    kernels.push_back(cuda::gather_source(load, program.source.row_bytes));
+    if (load.removes_mean) kernels.push_back(cuda::means_source(load, program.source.row_bytes));
   }
   for (const Stage& stage : program.stages) {
-    if (!is_transform(stage)) kernels.push_back(cuda::lone_step_source(cuda::step_piece_of(stage)));
-    if (const auto* fold = std::get_if<FoldStage>(&stage)) kernels.push_back(cuda::merge_source(fold->shape));
+    if (!is_transform(stage)) kernels.push_back(cuda::lone_stage_source(stage));
   }
   return kernels;
 }
 
+std::vector<cuda::KernelSource> kernels_of(const Recipe& recipe) {
+  std::vector<cuda::KernelSource> kernels = kernels_of(program_of(recipe));
+  if (const auto* average = std::get_if<Average>(&recipe.steps.back()))
+    kernels.push_back(cuda::pass_source(join_code(fold_shape(*average, CheckedRecipe(recipe).layouts.rbegin()[1]))));
+  return kernels;
+}
+
 cuda::KernelSource overlap_add_kernel(const Recipe& recipe) {
-  const ProgramSource source = lower(recipe).front().source;
-  if (const auto* frames = std::get_if<FrameSource>(&source))
-    return cuda::merge_source(SignalMergeShape{frames->shape, frames->shape.size});
-  const TileShape& tiles = std::get<TileSource>(source).shape;
-  return cuda::merge_source(
-      PictureMergeShape{tiles.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1, 1, {{0, 12}}});
+  if (const auto* frames = std::get_if<Frames>(&recipe.source)) {
+    const FrameShape shape = frame_source(*frames).shape;
+    return cuda::pass_source(overlap_add_code(SignalSumShape{shape, shape.size}));
+  }
+  const TileShape tiles = tile_sources(std::get<Tiles>(recipe.source)).front().shape;
+  return cuda::pass_source(overlap_add_code(
+      PictureSumShape{tiles.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1, 1, {{0, 12}}}));
 }
 
 // What a kernel's own declarations take, by its machine code.
@@ -74,7 +92,7 @@ void expect_compiles(const cuda::KernelSource& source, int capability) {
 }
 
 void expect_all_compile(const Recipe& recipe, int capability) {
-  for (const cuda::KernelSource& source : kernels_of(lower(recipe).front())) expect_compiles(source, capability);
+  for (const cuda::KernelSource& source : kernels_of(recipe)) expect_compiles(source, capability);
 }
 
 void expect_loop_compiles(const Recipe& recipe) {
@@ -114,19 +132,36 @@ TEST_P(KernelKinds, CompileForTheOldestGpu) {
   if (GetParam().is_loop()) expect_compiles(overlap_add_kernel(GetParam().recipes[0]), oldest_capability());
 }
 
-TEST(KindsOfKernel, TakeEverySourceAndStageOnBothRoutes) {
+// So that a new step cannot be left out.
+TEST(KindsOfKernel, TakeEverySourceAndStepOnBothRoutes) {
   std::set<std::pair<std::size_t, bool>> sources;
-  std::set<std::pair<std::size_t, bool>> stages;
+  std::set<std::pair<std::size_t, bool>> steps;
   for (const KernelKind& kind : kernel_kinds()) {
     for (const Recipe& recipe : kind.recipes) {
-      const Program program = lower(recipe).front();
-      const bool is_fused = cuda::fused_source(program).has_value();
-      sources.emplace(program.source.index(), is_fused);
-      for (const Stage& stage : program.stages) stages.emplace(stage.index(), is_fused);
+      const bool is_fused = fused_kernel(program_of(recipe), 1 << 20).has_value();
+      sources.emplace(recipe.source.index(), is_fused);
+      for (const Step& step : recipe.steps) steps.emplace(step.index(), is_fused);
+      if (kind.is_loop()) steps.emplace(Step(OverlapAdd{}).index(), is_fused);
     }
   }
-  EXPECT_EQ(sources.size(), 2 * std::variant_size_v<ProgramSource>);
-  EXPECT_EQ(stages.size(), 2 * std::variant_size_v<Stage>);
+  EXPECT_EQ(sources.size(), 2 * std::variant_size_v<Source>);
+  EXPECT_EQ(steps.size(), 2 * std::variant_size_v<Step>);
+}
+
+TEST(ValuesForEachFrame, Compile) {
+  for (const Source& source :
+       {Source(Frames{.frame_size = 400}), Source(Frames{.frame_size = 64}), Source(Tiles{.picture = gray(64, 64)})}) {
+    for (const Step& last : {Step(Ifft{}), Step(Peaks{})}) {
+      Program program = program_of({source, {Fft{}, Filter{}, last}});
+      for (Stage& stage : program.stages) stage.is_per_frame = stage.values_for != nullptr;
+      for (const cuda::KernelSource& kernel : kernels_of(program)) expect_compiles(kernel, oldest_capability());
+    }
+  }
+}
+
+TEST(CountedRows, Compile) {
+  const Rows counted{layout_of({Frames{.frame_size = 400}, {Fft{}, Average{}}})};
+  expect_all_compile({counted, {Peaks{}}}, oldest_capability());
 }
 
 TEST(OddLines, Compile) {
@@ -137,7 +172,7 @@ TEST(OddLines, Compile) {
 TEST(Answers, Compile) {
   const Frames speech{.signal = {.rate = 16000}, .frame_size = 400};
   expect_all_compile({speech, {Fft{}, Mel{.output = Output::log10}, Average{AverageMode::exponential}}}, 90);
-  expect_all_compile({speech, {Fft{.output = Output::db}, Pool{{{0, 3}}}}}, 75);
+  expect_all_compile({speech, {Fft{.output = Output::db}, MaxPool{{{0, 3}}}}}, 75);
   const Source radio = Frames{.signal = {.channels = 4}, .frame_size = 4096, .iq = true};
   for (const Source& source : {Source(speech), radio, Source(Tiles{.picture = gray(64, 64)})}) {
     const Rows spectra{layout_of({source, {Fft{}}})};
@@ -160,7 +195,7 @@ TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
   for (int width = 1; width <= 64; ++width) {
     for (int height = 1; height <= 64; ++height) {
       if (largest_prime_factor(width * height) > 7) continue;
-      EXPECT_TRUE(cuda::transform_piece({width, height}, width, 0).has_value()) << width << " x " << height;
+      EXPECT_TRUE(transform_code({width, height}, width, 0).has_value()) << width << " x " << height;
     }
   }
 }
@@ -168,7 +203,7 @@ TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
 TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
   for (int size = 1; size <= 8192; ++size) {
     if (largest_prime_factor(size) > 7) continue;
-    for (const int iq : {0, 1}) EXPECT_TRUE(cuda::transform_piece({.width = size, .iq = iq}, 0, 0).has_value()) << size;
+    for (const int iq : {0, 1}) EXPECT_TRUE(transform_code({.width = size, .iq = iq}, 0, 0).has_value()) << size;
   }
 }
 
@@ -177,7 +212,7 @@ TEST(FusedRoute, FitsTuringUpTo7290PointsAndEveryTile) {
   const auto fits = [](const Source& source, const std::vector<Step>& steps) {
     const auto on_rows = std::holds_alternative<Correlate>(steps[0]);
     const Recipe recipe{on_rows ? Rows{layout_of({source, {Fft{}}})} : source, steps};
-    return cuda::fused_source(lower(recipe).front()).value().fits(kTuringSharedBytes);
+    return fused_kernel(program_of(recipe), kTuringSharedBytes).has_value();
   };
   const Peaks most{.max_peaks = kMaxPeaks};
   for (int points = 1024; points <= 8192; ++points) {

@@ -1,6 +1,7 @@
 // Null pointers, and objects that were moved from.
 #include <gmock/gmock.h>
 #include <spectral/overlap_add.h>
+#include <spectral/stream.h>
 
 #include <utility>
 
@@ -35,15 +36,26 @@ TEST_P(NullPointers, AreRefusedByAPlan) {
   EXPECT_THROW(picture.run(PictureView{{{{some, 8}}}}, nullptr), SettingsError);
 }
 
-TEST_P(NullPointers, AreRefusedByAResumedAverage) {
+TEST_P(NullPointers, AreRefusedByAnAverage) {
   void* const some = unused_memory;
   const SignalView view{.data = some, .length = 16, .frames = 1};
   Plan plan({kShortFrames, {Fft{}, Average{}}}, gpu());
   EXPECT_THROW(plan.run(view, nullptr), SettingsError);
-  EXPECT_THROW(plan.resume(view, {}, nullptr), SettingsError);
-  EXPECT_THROW(plan.resume(view, {.frames = 1}, some), SettingsError);
-  EXPECT_THROW(plan.resume(view, {1, some, some}, some), SettingsError);
-  EXPECT_THROW(Plan({kShortFrames, {}}).resume(view, {}, some), SettingsError);
+}
+
+TEST_P(NullPointers, AreRefusedByAStream) {
+  const Placement placement{on_gpu() ? Backend::cuda : Backend::cpu};
+  Stream signal({kShortFrames, {}}, placement);
+  EXPECT_THROW(signal.push(Block{}, 64), SettingsError);
+  EXPECT_NO_THROW(signal.push(Block{}, 0));
+  EXPECT_THROW(Stream({Tiles{.picture = gray(8, 8), .tile_width = 8}, {}}, placement).push(PictureView{}),
+               SettingsError);
+  Stream rows({Rows{signal.layout()}, {Fft{}}}, placement);
+  const auto layout = std::make_shared<const Layout>(signal.layout());
+  EXPECT_THROW(rows.push(Batch{}), SettingsError);
+  EXPECT_THROW(rows.push(Batch{layout, 0, 1}), SettingsError);
+  EXPECT_THROW(make_batch(layout, {}, 1), SettingsError);
+  EXPECT_THROW(make_batch(nullptr, {}, 0), SettingsError);
 }
 
 TEST_P(NullPointers, AreRefusedByOverlapAdds) {
@@ -86,7 +98,7 @@ TEST(MovedFrom, ObjectsThrowUntilTheyAreAssignedTo) {
   EXPECT_THROW(plan.route(), SettingsError);
   EXPECT_THROW(plan.update(recipe), SettingsError);
   EXPECT_THROW(plan.run(SignalView{}, nullptr), SettingsError);
-  EXPECT_THROW(plan.resume(SignalView{}, {}, nullptr), SettingsError);
+  EXPECT_THROW(moved_from(Stream(recipe)).take(), SettingsError);
   plan = Plan(recipe);
   EXPECT_EQ(plan.route(), "simd");
 

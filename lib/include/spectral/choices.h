@@ -24,10 +24,11 @@ enum class Tail { drop, pad };
 enum class Edges { drop, zero, reflect };
 // What holds a pixel's value in memory. Little-endian unless it says otherwise; `f32` has full scale 1.
 enum class PixelWord { u8, u16, u16_big_endian, u32, f32 };
-enum class Content { frames, bins, peaks };
-// What bins are of. `levels` are those of a Pool.
-enum class Domain { spectrum, mel, correlation, levels };
-// `log10` and `ln` are of power, and only mel bands have them. A real correlation counts as a magnitude.
+// `samples` are a signal or a picture again, as an OverlapAdd gives them.
+enum class Content { frames, bins, peaks, samples };
+// What bins are of. `levels` are those of a MaxPool, and `bands` those of any filter bank but the mel one.
+enum class Domain { spectrum, mel, correlation, levels, bands };
+// `log10` and `ln` are of power, and only bands have them. A real correlation counts as a magnitude.
 enum class Output { complex, magnitude, power, db, phase, log10, ln };
 enum class Scaling { none, ortho, amplitude, density };
 enum class Interpolation { parabolic, none };

@@ -1,10 +1,12 @@
-// The shape and meaning of the bytes that a recipe gives: float32 in C order, complex values as (re, im).
+// The shape and meaning of the bytes that a recipe gives. They are in C order, with complex values as (re, im).
 #pragma once
 
+#include <spectral/array_type.h>
 #include <spectral/choices.h>
 #include <spectral/error.h>
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace spectral {
@@ -72,13 +74,20 @@ struct Layout {
   // The length of a FIR filter that the rows have been through, or 0. Such rows add up whole, with their padding.
   int taps = 0;
 
+  AverageMode average = AverageMode::mean;  // That made counted rows.
+
+  // Set by a step whose rows the members above do not describe. frame_type() describes those of every layout.
+  std::optional<ArrayType> row_type{};
+
   bool is_complex() const {
+    if (row_type) return row_type->element == ElementType::complex64;
     return content == Content::frames ? iq : content == Content::bins && output == Output::complex;
   }
   int row_width() const { return content == Content::frames ? x.fft_size : content == Content::bins ? bins : 4; }
   int row_height() const { return content == Content::peaks ? max_peaks : y.fft_size; }
   std::int64_t row_bytes() const {
-    return std::int64_t{row_width()} * row_height() * (is_complex() ? 8 : 4) + (is_counted ? 4 : 0);
+    return (row_type ? row_type->bytes() : std::int64_t{row_width()} * row_height() * (is_complex() ? 8 : 4)) +
+           (is_counted ? 4 : 0);
   }
   std::int64_t rows_per_frame() const {
     std::int64_t count = 0;
@@ -88,5 +97,8 @@ struct Layout {
   std::int64_t frame_bytes() const { return rows_per_frame() * row_bytes(); }
   bool operator==(const Layout&) const = default;
 };
+
+// One frame as an array. Grids of different sizes make one axis of tiles, and a counted row one axis of values.
+SPECTRAL_API ArrayType frame_type(const Layout& layout);
 
 }  // namespace spectral

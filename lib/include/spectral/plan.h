@@ -34,26 +34,17 @@ struct PictureView {
 struct RowsView {
   const void* data = nullptr;
   std::int64_t frames = 0;
-  // For Correlate: the reference of the first frame. Later ones follow it, but for `first`. With `pair`, every other
-  // frame of both counts. With `channel` there is none.
+  // For a step that reads earlier frames: those that the first frame reads. For Correlate that is its reference.
+  // Later ones follow it, but for `first`. With `pair`, every other frame of both counts. With `channel` there is none.
   const void* reference = nullptr;
 };
 
 // The view that goes with the recipe's source.
 using Input = std::variant<SignalView, PictureView, RowsView>;
 
-// What an Average hands from one run to the next. The bytes are private, but any plan of the same Average and layout
-// takes them, on either back end. They are aligned to 16 bytes, and the two do not overlap.
-struct Carry {
-  std::int64_t frames = 0;        // In the earlier runs.
-  const void* earlier = nullptr;  // What the last of them left, if there were any.
-  void* later = nullptr;          // Takes what the next run needs, unless it is null.
-};
-
-inline std::int64_t carry_bytes(const Layout& layout) { return 4 * layout.frame_bytes(); }
-
-// A recipe compiled for one back end. It owns its tables and workspace, so one thread uses it at a time.
-// A null pointer to anything that a call would read or write throws SettingsError, as does any use after a move.
+// A recipe compiled for one back end, for input that is all in memory. It owns its tables and workspace, so one thread
+// uses it at a time. A null pointer to anything that a call would read or write throws SettingsError, as does any use
+// after a move.
 class SPECTRAL_API Plan {
  public:
   // For `gpu`, or if that is null for so many `threads` of the CPU; 0 is one for each core. Threads besides the
@@ -74,10 +65,6 @@ class SPECTRAL_API Plan {
   // the input is aligned to its elements and the output to 16 bytes, and the work is only queued on the CUstream
   // `stream`. Nothing is allocated, but by the cuFFT route for its first run of over 64 MiB.
   void run(const Input& input, void* output, void* stream = nullptr);
-
-  // As run(), for a recipe that ends in an Average and one frame or more: writes the average of these and all earlier
-  // frames. Unlike run(), on one back end it gives the same bits however the frames are split between calls.
-  void resume(const Input& input, const Carry& carry, void* output, void* stream = nullptr);
 
  private:
   struct __attribute__((visibility("hidden"))) State;

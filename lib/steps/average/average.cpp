@@ -2,29 +2,108 @@
 
 #include <algorithm>
 
-#include "spectral/require.h"
+#include "cpu/executable.h"
+#include "stream/accumulator.h"
 
 namespace spectral {
+namespace {
 
-Layout step_layout(const Average& average, const Layout& input) {
+Description describe_average() {
+  return {"average",
+          "Averages the power of spectra, or correlations, over time",
+          {bound(&Average::mode,
+                 {.name = "mode",
+                  .help = "The kind of average",
+                  .choices = {"AverageMode",
+                              {{"mean", "The mean of each period, as in Welch's method"},
+                               {"max", "The maximum of each period"},
+                               {"exponential", "Starts from the first frame, and goes on across periods"}}}}),
+           bound(&Average::alpha, {.name = "alpha",
+                                   .help = "The weight of each new frame in an exponential average",
+                                   .range = {0, 1, true},
+                                   .change = Change::new_values}),
+           bound(&Average::frames, {.name = "frames",
+                                    .help = "Frames for each output; 0 sets no limit",
+                                    .range = {0},
+                                    .change = Change::new_values})}};
+}
+
+Layout average_layout(const Average& average, const Layout& input) {
   require(input.content == Content::bins, "an average takes bins: put an FFT before it");
   require(input.output != Output::phase,
           "phases have no average: set output to complex, magnitude, power or db on cudafft");
-  require(average.alpha > 0 && average.alpha <= 1, "alpha=", average.alpha,
-          " is out of range: use more than 0, up to 1");
   Layout layout = input;
   if (input.domain != Domain::correlation) layout.output = Output::power;
   require(average.mode != AverageMode::max || !layout.is_complex(),
           "mode=max takes no correlations of IQ: use mean or exponential");
   layout.is_counted = true;
+  layout.average = average.mode;
   return layout;
 }
 
-FoldStage fold_stage(const Average& average, const Layout& input, const Layout& output) {
-  return {{static_cast<int>(output.row_bytes() / 4 - 1),
-           input.domain == Domain::correlation ? Output::power : input.output, average.mode, output.is_complex()},
-          {static_cast<float>(average.alpha),
-           static_cast<float>(std::max(std::log1p(-average.alpha) / std::log(2.0), -1e4))}};
+Lowering lower_average(const Average& average, const Layout& input, const Layout& output) {
+  constexpr int kLoopRegisters = 40;
+  const FoldShape shape = fold_shape(average, input);
+  return {.stages = {{.row_bytes = output.row_bytes(),
+                      .make_kernel = [shape] { return cpu::make_kernel(shape); },
+                      .code = {{"steps/average/fold.cuh", text("FoldStep<", constant("FoldShape", shape), ">")},
+                               0,
+                               reading_team(shape.length),
+                               0,
+                               shape.is_complex_correlation == 0,
+                               kLoopRegisters},
+                      .values = fold_values(average),
+                      .values_for = [](const Step& step) { return fold_values(std::get<Average>(step)); }}},
+          .wrap = [shape, rows = output.rows_per_frame()](auto inner, const Program& program, const auto& gpu) {
+            return with_joining(std::move(inner), program, shape, rows, gpu);
+          }};
+}
+
+class UncountKernel final : public cpu::Kernel {
+ public:
+  void run(const void* values, cpu::RowSpan<const float> in, cpu::RowSpan<float> out, int count) override {
+    const auto& own = *static_cast<const UncountValues*>(values);
+    for (int row = 0; row < count; ++row) {
+      for (int at = 0; at < own.length; ++at) out[row][at] = uncounted(own, in[row], at);
+    }
+  }
+};
+
+}  // namespace
+
+FoldShape fold_shape(const Average& average, const Layout& input) {
+  const Layout output = average_layout(average, input);
+  return {static_cast<int>(output.row_bytes() / 4 - 1),
+          input.domain == Domain::correlation ? Output::power : input.output, average.mode, output.is_complex()};
+}
+
+FoldValues fold_values(const Average& average) {
+  return {static_cast<float>(average.alpha),
+          static_cast<float>(std::max(std::log1p(-average.alpha) / std::log(2.0), -1e4))};
+}
+
+Layout averaged_layout(const Source& /*source*/, const Layout& input) {
+  Layout layout = input;
+  if (layout.domain == Domain::spectrum && layout.output == Output::complex) layout.output = Output::power;
+  return layout;
+}
+
+Stage uncounting_stage(const Layout& counted) {
+  const auto length = static_cast<int>(counted.row_bytes() / 4 - 1);
+  return {.row_bytes = Int64{4} * length,
+          .make_kernel = [] { return std::make_unique<UncountKernel>(); },
+          .code = {{"steps/average/fold.cuh", "UncountStep"}, 0, std::nullopt, length, false},
+          .values = UncountValues{length, counted.average}};
+}
+
+template <>
+const StepDefinition<Average>& step_definition() {
+  static const auto& definition = *new StepDefinition<Average>{.description = describe_average(),
+                                                               .layout = average_layout,
+                                                               .lower = lower_average,
+                                                               .accumulator = make_average_accumulator,
+                                                               .streamed_layout = averaged_layout};
+  return definition;
 }
 
 }  // namespace spectral

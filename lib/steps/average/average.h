@@ -1,20 +1,32 @@
-// The averaging step. Its stage makes parts, which a plan then joins.
+// The averaging step. Its stage makes partial sums, which a pass then joins.
 #pragma once
 
-#include <spectral/recipe.h>
-
+#include "core/definition.h"
+#include "core/pass.h"
 #include "steps/average/fold.h"
 
 namespace spectral {
 
-struct FoldStage {
-  FoldShape shape;
-  FoldValues values;
-};
+// Runs `inner`, which ends in the stage of an average, and joins its partial sums. A job's carry has the Sums of the
+// counts of all `frame_rows` rows of a frame, and then those of each row's values.
+std::unique_ptr<Executable> with_joining(std::unique_ptr<Executable> inner, const Program& program,
+                                         const FoldShape& shape, Int64 frame_rows, const std::shared_ptr<Gpu>& gpu);
 
-inline Int64 row_bytes(const FoldStage& stage) { return 4 * (Int64{stage.shape.length} + 1); }
+PassCode join_code(const FoldShape& shape);
 
-Layout step_layout(const Average& average, const Layout& input);
-FoldStage fold_stage(const Average& average, const Layout& input, const Layout& output);
+FoldShape fold_shape(const Average& average, const Layout& input);
+FoldValues fold_values(const Average& average);
+
+// What a Stream gives for an average of `input`.
+Layout averaged_layout(const Source& source, const Layout& input);
+std::unique_ptr<Accumulator> make_average_accumulator();
+
+// Turns the counted rows of `counted` into their average.
+Stage uncounting_stage(const Layout& counted);
+
+namespace cpu {
+std::unique_ptr<Kernel> make_kernel(const FoldShape& shape);
+std::unique_ptr<Pass<JoinArgs>> make_pass(const FoldShape& shape);
+}  // namespace cpu
 
 }  // namespace spectral

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "cpu/executable.h"
-#include "cpu/mergers.h"
+#include "steps/average/average.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/average/cpu.cpp"
@@ -18,8 +18,10 @@ namespace {
 
 class FoldKernel final : public Kernel {
  public:
-  void run(const Stage& any, Batch<const float> in, Batch<float> out, int count) override {
-    const FoldShape& shape = std::get<FoldStage>(any).shape;
+  explicit FoldKernel(const FoldShape& shape) : shape_(shape) {}
+
+  void run(const void* /*values*/, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    const FoldShape shape = shape_;
     const int length = shape.length;
     for (int row = 0; row < count; ++row) {
       float* const part = out[row];
@@ -30,10 +32,13 @@ class FoldKernel final : public Kernel {
       part[length] = bad != 0 ? 0 : 1;
     }
   }
+
+ private:
+  FoldShape shape_;
 };
 
 // The CPU's rows are all singles.
-class Joiner final : public Merger<JoinArgs> {
+class Joiner final : public Pass<JoinArgs> {
  public:
   explicit Joiner(const FoldShape& shape) : shape_(shape) {}
 
@@ -102,8 +107,8 @@ class Joiner final : public Merger<JoinArgs> {
 
 }  // namespace
 
-Kernel* new_fold_kernel(const FoldStage& /*stage*/) { return new FoldKernel; }
-Merger<JoinArgs>* new_joiner(const FoldShape& shape) { return new Joiner(shape); }
+Kernel* new_fold_kernel(const FoldShape& shape) { return new FoldKernel(shape); }
+Pass<JoinArgs>* new_joiner(const FoldShape& shape) { return new Joiner(shape); }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -113,14 +118,14 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_fold_kernel);
 
-std::unique_ptr<Kernel> make_kernel(const FoldStage& stage) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_fold_kernel)(stage));
+std::unique_ptr<Kernel> make_kernel(const FoldShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_fold_kernel)(shape));
 }
 
 HWY_EXPORT(new_joiner);
 
-std::unique_ptr<Merger<JoinArgs>> make_merger(const FoldShape& shape) {
-  return std::unique_ptr<Merger<JoinArgs>>(HWY_DYNAMIC_DISPATCH(new_joiner)(shape));
+std::unique_ptr<Pass<JoinArgs>> make_pass(const FoldShape& shape) {
+  return std::unique_ptr<Pass<JoinArgs>>(HWY_DYNAMIC_DISPATCH(new_joiner)(shape));
 }
 
 }  // namespace spectral::cpu

@@ -10,7 +10,7 @@ template <const FoldShape& Shape>
 struct FoldStep {
   FoldValues values;
 
-  // A team takes `launch.group` frames of one channel through the whole kernel in turn, and writes one part.
+  // A team takes several frames of one channel through the whole kernel in turn, and writes their sum as one part.
   template <class Load, class Transform, class... Steps>
   SPECTRAL_INLINE void fused(const typename Load::Args& source, const Launch& launch, const Steps&... steps) const {
     const typename Transform::Threads team(launch.rows);
@@ -23,10 +23,10 @@ struct FoldStep {
     SPECTRAL_UNROLL
     for (float& value : part) value = empty_fold(Shape.mode);
     int count = 0;
-    int row = team.row / launch.channels_in_frame * launch.group * launch.channels_in_frame +
-              team.row % launch.channels_in_frame;
+    int row = team.row / launch.rows_per_frame * launch.frames_per_partial_sum * launch.rows_per_frame +
+              team.row % launch.rows_per_frame;
 #pragma unroll 1
-    for (int left = launch.group;; row += launch.channels_in_frame) {
+    for (int left = launch.frames_per_partial_sum;; row += launch.rows_per_frame) {
       team.sync();
       const auto bins = bins_of(lesser(row, launch.source_rows - 1));
       float powers[kSlots];
@@ -68,6 +68,19 @@ struct FoldStep {
     for (int at = team.lane; at < Shape.length; at += Threads.size)
       out[at] = counts ? fold_value(Shape.mode, kEmpty, unit_to_power(Shape.unit, bins[at]), values.alpha) : kEmpty;
     if (team.lane == 0) out[Shape.length] = counts ? 1 : 0;
+  }
+};
+
+// A float a thread.
+struct UncountStep {
+  UncountValues values;
+
+  SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+    const Int64 row = thread / values.length;
+    if (row >= launch.rows) return;
+    reinterpret_cast<float*>(launch.output)[thread] =
+        uncounted(values, reinterpret_cast<const float*>(rows) + row * (values.length + 1), thread % values.length);
   }
 };
 

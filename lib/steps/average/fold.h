@@ -94,11 +94,25 @@ SPECTRAL_INLINE T join_value(AverageMode mode, T earlier, T later, double decay)
 }
 
 // The decays are those over the frames of the open part, and of the open stretch with that part.
+SPECTRAL_INLINE double whole_sum(AverageMode mode, const Sums& sums, double part_decay, double stretch_decay) {
+  return join_value(mode, sums.total, join_value<double>(mode, sums.stretch, sums.part, part_decay), stretch_decay);
+}
+
 SPECTRAL_INLINE float read_sums(AverageMode mode, const Sums& sums, double part_decay, double stretch_decay,
                                 float alpha) {
-  const double open = join_value<double>(mode, sums.stretch, sums.part, part_decay);
-  const double all = join_value(mode, sums.total, open, stretch_decay);
+  const double all = whole_sum(mode, sums, part_decay, stretch_decay);
   return static_cast<float>(mode == AverageMode::exponential ? all * alpha : all);
+}
+
+struct UncountValues {
+  int length;  // Of a row, without its count.
+  AverageMode mode;
+};
+
+// One float of the average that a counted row stands for.
+SPECTRAL_INLINE float uncounted(const UncountValues& values, const float* row, int at) {
+  const float count = row[values.length];
+  return count == 0 ? not_a_number() : values.mode == AverageMode::mean ? row[at] / count : row[at];
 }
 
 }  // namespace spectral

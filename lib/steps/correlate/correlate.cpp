@@ -1,11 +1,38 @@
 #include "steps/correlate/correlate.h"
 
-#include "spectral/require.h"
+#include "cpu/executable.h"
 #include "steps/fft/fft.h"
+#include "steps/inverse/inverse.h"
 
 namespace spectral {
+namespace {
 
-Layout step_layout(const Correlate& correlate, const Layout& input) {
+Description describe_correlate() {
+  return {
+      "correlation",
+      "Correlates complex spectra with reference spectra",
+      {bound(&Correlate::reference, {.name = "reference",
+                                     .help = "What each row is compared with",
+                                     .choices = {"Reference",
+                                                 {{"previous", "The frame before"},
+                                                  {"pair", "Frame 2k, for frame 2k + 1"},
+                                                  {"first", "The first frame"},
+                                                  {"channel", "The first channel or component, which gives no row"}}}}),
+       bound(&Correlate::weighting,
+             {.name = "weighting",
+              .help = "How the cross spectrum is weighted",
+              .choices = {"Weighting",
+                          {{"none", "By the energy of both rows, so that equal rows give 1"},
+                           {"phase", "Whitened, for a sharp peak, as in GCC-PHAT and phase correlation"}}}})}};
+}
+
+Neighbours references_of(const Correlate& correlate) {
+  return {.before = correlate.reference == Reference::channel ? 0 : 1,
+          .stride = correlate.reference == Reference::pair ? 2 : 1,
+          .holds_first = correlate.reference == Reference::first};
+}
+
+Layout correlation_layout(const Correlate& correlate, const Layout& input) {
   require_complex_spectra("a correlation", input);
   Layout layout = input;
   layout.domain = Domain::correlation;
@@ -29,13 +56,41 @@ Layout step_layout(const Correlate& correlate, const Layout& input) {
   return layout;
 }
 
-CrossSource cross_source(const Correlate& correlate, const Layout& input) {
-  const BinStage bins = describe_bins(input);
+Lowering lower_correlate(const Correlate& correlate, const Layout& input, const Layout& output) {
+  const Bins bins = describe_bins(input);
   const float ratio = bins.values.gain / bins.values.self_conjugate_gain;
-  const auto together =
-      correlate.reference == Reference::channel ? std::ssize(input.grids[0].components) : input.rows_per_frame();
-  return {{bins.shape, input.dimensions, static_cast<int>(together), correlate.reference, correlate.weighting},
-          ratio * ratio};
+  const bool by_channel = correlate.reference == Reference::channel;
+  const CrossShape shape{bins.shape, input.dimensions,
+                         static_cast<int>(by_channel ? std::ssize(input.grids[0].components) : input.rows_per_frame()),
+                         correlate.reference, correlate.weighting};
+  const auto bind = [=, rows = output.rows_per_frame()](const Input& any, Int64 frame) {
+    const auto& view = std::get<RowsView>(any);
+    require(view.reference != nullptr || by_channel, "the view lacks a reference");
+    const CrossPair first = cross_pair(
+        shape, {static_cast<const Complex<float>*>(view.data), static_cast<const Complex<float>*>(view.reference)},
+        frame * rows);
+    return CrossArgs{by_channel ? first.reference : first.own, first.reference, ratio * ratio};
+  };
+  const auto code = [shape] {
+    LoadCode load{{"steps/correlate/load.cuh", text("CrossLoad<", constant("CrossShape", shape), ">")}};
+    load.tile_width = shape.dimensions == 2 ? shape.bins.transform.width : 0;
+    load.loads_bins = true;
+    return load;
+  };
+  // The load has scaled the cross spectra already.
+  return {inverse_stages(input, {}, true),
+          {{input.row_bytes(), bind, [shape] { return cpu::make_loader(shape); }, code}}};
+}
+
+}  // namespace
+
+template <>
+const StepDefinition<Correlate>& step_definition() {
+  static const auto& definition = *new StepDefinition<Correlate>{.description = describe_correlate(),
+                                                                 .layout = correlation_layout,
+                                                                 .lower = lower_correlate,
+                                                                 .neighbours = references_of};
+  return definition;
 }
 
 }  // namespace spectral

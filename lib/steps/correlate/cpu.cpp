@@ -1,6 +1,7 @@
 // Cross spectra on the CPU.
 
 #include "cpu/executable.h"
+#include "steps/correlate/correlate.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/correlate/cpu.cpp"
@@ -16,9 +17,9 @@ class CrossLoader final : public Loader {
  public:
   explicit CrossLoader(const CrossShape& shape) : shape_(shape) {}
 
-  void start(const SourceArgs& args, int /*rows*/) override { args_ = std::get<CrossArgs>(args); }
+  void start(const SourceArgs& args, int /*rows*/) override { args_ = args.as<CrossArgs>(); }
 
-  void load(int first_row, int count, Batch<float> out) override {
+  void load(int first_row, int count, RowSpan<float> out) override {
     for (int row = 0; row < count; ++row) cross(cross_pair(shape_, args_, first_row + row), out[row]);
   }
 
@@ -69,7 +70,7 @@ class CrossLoader final : public Loader {
 
 }  // namespace
 
-Loader* new_cross_loader(const CrossSource& source) { return new CrossLoader(source.shape); }
+Loader* new_cross_loader(const CrossShape& shape) { return new CrossLoader(shape); }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -79,8 +80,8 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_cross_loader);
 
-std::unique_ptr<Loader> make_loader(const CrossSource& source) {
-  return std::unique_ptr<Loader>(HWY_DYNAMIC_DISPATCH(new_cross_loader)(source));
+std::unique_ptr<Loader> make_loader(const CrossShape& shape) {
+  return std::unique_ptr<Loader>(HWY_DYNAMIC_DISPATCH(new_cross_loader)(shape));
 }
 
 }  // namespace spectral::cpu

@@ -1,7 +1,7 @@
 // Reads two spectra, and gives their cross spectrum.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/correlate/cross.h"
 
 namespace spectral {
@@ -9,29 +9,30 @@ namespace spectral {
 template <const CrossShape& Shape>
 struct CrossLoad {
   using Args = CrossArgs;
-  static constexpr bool kHoldsBins = true;
+  static constexpr bool kLoadsBins = true;
   static constexpr int kWidth = Shape.bins.width;
 
   template <class Team>
-  static SPECTRAL_INLINE auto hold(const Team& team, const Args& args, const Launch& launch, int row) {
+  static SPECTRAL_INLINE auto load_bins(const Team& team, const Args& args, const Launch& launch, int row) {
     using Map = DenseMap<Team, kWidth, Shape.bins.transform.height>;
-    Held<Complex<float>, Map> held{{team}};
+    Fragment<Complex<float>, Map> fragment{{team}};
     const CrossPair pair = cross_pair(Shape, args, launch.first_row + row);
     float own = 0;
     float reference = 0;
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Map::kSlots; ++slot) {
-      if (!held.map.has(slot)) continue;
-      const CrossBin bin =
-          cross_bin(Shape, args, pair, held.map.position(slot), held.map.position(slot) - held.map.line(slot) * kWidth);
-      held.values[slot] = bin.product;
+      if (!fragment.map.has(slot)) continue;
+      const CrossBin bin = cross_bin(Shape, args, pair, fragment.map.position(slot),
+                                     fragment.map.position(slot) - fragment.map.line(slot) * kWidth);
+      fragment.values[slot] = bin.product;
       own += bin.own;
       reference += bin.reference;
     }
     const float scale = cross_scale(team.sum(own), team.sum(reference));
     SPECTRAL_UNROLL
-    for (int slot = 0; slot < Map::kSlots; ++slot) held.values[slot] = weigh_cross(Shape, held.values[slot], scale);
-    return held;
+    for (int slot = 0; slot < Map::kSlots; ++slot)
+      fragment.values[slot] = weigh_cross(Shape, fragment.values[slot], scale);
+    return fragment;
   }
 
   // To global memory, for cuFFT.

@@ -1,7 +1,7 @@
 // A transform in the middle of a fused kernel, of the row that its team holds.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/fft/bins.h"
 
 namespace spectral {
@@ -41,8 +41,8 @@ struct TransformStep {
   static constexpr bool kWritesOutput = false;
 
   template <class Team, class Row>
-  SPECTRAL_INLINE auto apply(const Team& team, const Row& held, const Launch& launch) const {
-    stage_row(team, held);
+  SPECTRAL_INLINE auto apply(const Team& team, const Row& fragment, const Launch& launch) const {
+    stage_row(team, fragment);
     return Transform::run(team, StagedLoad<Shape>{}, launch);
   }
 };

@@ -1,7 +1,7 @@
 // Shifts, cuts, scales and converts bins on the GPU.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/fft/bins.h"
 
 namespace spectral {
@@ -43,13 +43,13 @@ struct BinStep {
   };
 
   template <class Team, class Whole>
-  SPECTRAL_INLINE auto apply(const Team& /*team*/, const Held<Complex<float>, Whole>& spectrum,
+  SPECTRAL_INLINE auto apply(const Team& /*team*/, const Fragment<Complex<float>, Whole>& spectrum,
                              const Launch& /*launch*/) const {
-    Held<Value, Map<Whole>> held{{spectrum.map}};
+    Fragment<Value, Map<Whole>> fragment{{spectrum.map}};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Whole::kSlots; ++slot)
-      held.values[slot] = convert(spectrum.values[slot], held.map.position(slot));
-    return held;
+      fragment.values[slot] = convert(spectrum.values[slot], fragment.map.position(slot));
+    return fragment;
   }
 
   // On spectra in global memory, a bin a thread.

@@ -1,25 +1,10 @@
 // Where a bin lies in a row of bins and what it holds, on the CPU and the GPU alike.
 #pragma once
 
-#include "core/portable.h"
+#include "core/transform_shape.h"
+#include "core/units.h"
 
 namespace spectral {
-
-// A transform gives [height][spectrum_width] complex bins, unscaled, in the DFT's own order.
-struct TransformShape {
-  int width = 1;
-  int height = 1;
-  int iq = 0;
-
-  bool operator==(const TransformShape&) const = default;
-};
-
-constexpr int spectrum_width(const TransformShape& shape) { return shape.iq ? shape.width : shape.width / 2 + 1; }
-constexpr int spectrum_bins(const TransformShape& shape) { return spectrum_width(shape) * shape.height; }
-
-// A real line of even width is transformed as half as many complex points, each a pair of samples.
-constexpr bool is_packed(const TransformShape& shape) { return !shape.iq && shape.width % 2 == 0; }
-constexpr int transform_points(const TransformShape& shape) { return is_packed(shape) ? shape.width / 2 : shape.width; }
 
 // A row of bins as users get it: shifted if IQ, cut to a band, scaled, and in the unit `output`.
 struct BinShape {
@@ -80,27 +65,6 @@ void for_self_conjugates(const BinShape& shape, const Visit& visit) {
   }
 }
 #endif
-
-// Its type is that of one bin in `Unit`.
-template <Output Unit>
-constexpr auto bin_of() {
-  if constexpr (Unit == Output::complex) {
-    return Complex<float>{};
-  } else {
-    return float{};
-  }
-}
-
-// Decibels in one step of a logarithmic unit.
-constexpr float db_per_unit(Output unit) { return unit == Output::log10 ? 10 : unit == Output::ln ? 4.342944819F : 1; }
-
-// The power of a bin in a real unit.
-SPECTRAL_INLINE float unit_to_power(Output unit, float value) {
-  if (unit == Output::power) return value;
-  return unit == Output::magnitude ? value * value : exp2f(value * (db_per_unit(unit) / kDbPerOctave));
-}
-
-SPECTRAL_INLINE float unit_to_power(Output /*unit*/, Complex<float> bin) { return bin.re * bin.re + bin.im * bin.im; }
 
 // A scaled bin in a real unit. What is not finite stays so.
 SPECTRAL_INLINE float in_unit(Output output, float re, float im, float min_db) {

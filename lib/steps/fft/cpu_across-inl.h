@@ -29,7 +29,7 @@ class AcrossRows final : public Kernel {
 
   int batch_rows() const override { return kLanes; }
 
-  void run(const Stage& /*stage*/, Batch<const float> in, Batch<float> out, int count) override {
+  void run(const void* /*values*/, RowSpan<const float> in, RowSpan<float> out, int count) override {
     for (int first = 0; first < count; first += kLanes) {
       const int rows = std::min(kLanes, count - first);
       transform({in[first], in.pitch}, rows, out.result(first));
@@ -39,7 +39,7 @@ class AcrossRows final : public Kernel {
 
  private:
   // The input goes to the end of the workspace, so that each line's bins overwrite only lines that are done.
-  void transform(Batch<const float> in, int rows, const float* result) const {
+  void transform(RowSpan<const float> in, int rows, const float* result) const {
     const std::ptrdiff_t in_floats = std::ptrdiff_t{in_width_} * shape_.height;
     float* const spectrum = work_.get();
     float* const samples = spectrum + std::ptrdiff_t{out_width_ - in_width_} * shape_.height * kLanes;
@@ -60,7 +60,7 @@ class AcrossRows final : public Kernel {
     }
   }
 
-  static SPECTRAL_INLINE void read_square(Batch<const float> in, int rows, float* to) {
+  static SPECTRAL_INLINE void read_square(RowSpan<const float> in, int rows, float* to) {
     if (rows == kLanes) return transpose(in.data, in.pitch, to, kLanes);
     for (int row = 0; row < kLanes; ++row)
       store(row < rows ? load(in[row]) : splat(0), to + std::ptrdiff_t{row} * kLanes);
@@ -93,7 +93,7 @@ class AcrossRows final : public Kernel {
     if (points % 2 == 0) bins[points / 2] = conjugate(bins[points / 2]);
   }
 
-  void write(Batch<float> out, int rows) const {
+  void write(RowSpan<float> out, int rows) const {
     const std::ptrdiff_t floats = std::ptrdiff_t{out_width_} * shape_.height;
     const float* const spectrum = work_.get();
     if (rows == kLanes && floats >= kLanes) {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cpu/executable.h"
+#include "steps/fft/fft.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/fft/cpu_bins.cpp"
@@ -56,9 +57,11 @@ constexpr decltype(&convert<Output::db>) kConverters[] = {convert<Output::comple
 
 class BinKernel final : public Kernel {
  public:
-  void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) override {
-    const BinShape& shape = std::get<BinStage>(stage).shape;
-    const BinValues& values = std::get<BinStage>(stage).values;
+  explicit BinKernel(const BinShape& shape) : shape_(shape) {}
+
+  void run(const void* any, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    const BinShape& shape = shape_;
+    const BinValues& values = *static_cast<const BinValues*>(any);
     const std::ptrdiff_t floats = shape.output == Output::complex ? 2 : 1;
     const int negative = std::clamp(-lowest_frequency(shape), 0, row_bins(shape));
     for (int row = 0; row < count; ++row) {
@@ -73,11 +76,14 @@ class BinKernel final : public Kernel {
         for_self_conjugates(shape, [&](int position) { write(position, 1, values.self_conjugate_gain); });
     }
   }
+
+ private:
+  BinShape shape_;
 };
 
 }  // namespace
 
-Kernel* new_bin_kernel() { return new BinKernel; }
+Kernel* new_bin_kernel(const BinShape& shape) { return new BinKernel(shape); }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -87,8 +93,8 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_bin_kernel);
 
-std::unique_ptr<Kernel> make_kernel(const BinStage& /*stage*/) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_bin_kernel)());
+std::unique_ptr<Kernel> make_kernel(const BinShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_bin_kernel)(shape));
 }
 
 }  // namespace spectral::cpu

@@ -19,11 +19,11 @@ class LargeTiles final : public Kernel {
   LargeTiles(const TransformShape& shape, Kernel* lines)
       : shape_(shape), lines_(lines), along_y_(shape.height), column_(shape.height * kPointFloats) {}
 
-  void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) override {
+  void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) override {
     const int columns = spectrum_width(shape_);
     for (int row = 0; row < count; ++row) {
-      const Batch<float> spectrum{out[row], std::ptrdiff_t{2} * columns};
-      lines_->run(stage, {in[row], shape_.width}, spectrum, shape_.height);
+      const RowSpan<float> spectrum{out[row], std::ptrdiff_t{2} * columns};
+      lines_->run(values, {in[row], shape_.width}, spectrum, shape_.height);
       for (std::ptrdiff_t x = 0; x < columns; x += kLanes) {
         transform_columns({spectrum.data + 2 * x, spectrum.pitch}, std::min<std::ptrdiff_t>(kLanes, columns - x));
       }
@@ -31,7 +31,7 @@ class LargeTiles final : public Kernel {
   }
 
  private:
-  void transform_columns(Batch<float> bins, std::ptrdiff_t count) const {
+  void transform_columns(RowSpan<float> bins, std::ptrdiff_t count) const {
     const Points column{column_.get()};
     float partial[kPointFloats] = {};
     for (int y = 0; y < shape_.height; ++y) {

@@ -20,11 +20,11 @@ class SmallTiles final : public Kernel {
   int batch_rows() const override { return kLanes; }
 
   // The back end's own batches have room for a whole vector of rows, and lanes past `count` carry rubbish.
-  void run(const Stage& /*stage*/, Batch<const float> in, Batch<float> out, int count) override {
+  void run(const void* /*values*/, RowSpan<const float> in, RowSpan<float> out, int count) override {
     for (int first = 0; first < count; first += kLanes) {
       const bool is_whole = count - first >= kLanes;
       transform({in[first], in.pitch},
-                is_whole ? Batch<float>{out[first], out.pitch} : Batch<float>{last_.get(), kFloats});
+                is_whole ? RowSpan<float>{out[first], out.pitch} : RowSpan<float>{last_.get(), kFloats});
       for (int row = first; !is_whole && row < count; ++row)
         std::copy_n(last_.get() + (row - first) * kFloats, kFloats, out[row]);
     }
@@ -36,7 +36,7 @@ class SmallTiles final : public Kernel {
   static constexpr std::ptrdiff_t kFloats = std::ptrdiff_t{2} * kColumns * Side;
   static constexpr int kTogether = std::max(Side, kLanes);  // Pixels that are turned at a time.
 
-  void transform(Batch<const float> in, Batch<float> out) const {
+  void transform(RowSpan<const float> in, RowSpan<float> out) const {
     float* const spectrum = spectrum_.get();
     for (int first = 0; first < Side * Side; first += kTogether) {
       prefetch(out.data + first * kFloats / (Side * Side) * kLanes, kTogether * kFloats / (Side * Side) * kLanes);

@@ -1,5 +1,6 @@
 // Chooses the CPU transform for a shape.
 #include "cpu/executable.h"
+#include "steps/fft/fft.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/fft/cpu_transform.cpp"
@@ -39,8 +40,8 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_transform);
 
-std::unique_ptr<Kernel> make_kernel(const TransformStage& stage) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_transform)(stage.shape));
+std::unique_ptr<Kernel> make_kernel(const TransformShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_transform)(shape));
 }
 
 }  // namespace spectral::cpu

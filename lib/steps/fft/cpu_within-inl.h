@@ -134,7 +134,7 @@ class WithinRows final : public Kernel {
     if (padded_ == 0) fft_.expect_zeros_after(is_packed(shape_) ? divide_up(samples, 2) : samples);
   }
 
-  void run(const Stage& /*stage*/, Batch<const float> in, Batch<float> out, int count) override {
+  void run(const void* /*values*/, RowSpan<const float> in, RowSpan<float> out, int count) override {
     for (int row = 0; row < count; ++row) {
       const float* points = in[row];
       if (!shape_.iq && !is_packed(shape_)) {

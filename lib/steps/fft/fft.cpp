@@ -5,7 +5,7 @@
 
 #include "core/geometry.h"
 #include "core/window.h"
-#include "spectral/require.h"
+#include "cpu/executable.h"
 
 namespace spectral {
 namespace {
@@ -35,22 +35,35 @@ float gain(const Layout& layout, const WindowSums& sums, int sides) {
   return static_cast<float>(factor);
 }
 
-}  // namespace
-
-void check_band(double min_frequency, double max_frequency) {
-  require(min_frequency <= max_frequency, "min-frequency=", min_frequency, " is above max-frequency=", max_frequency,
-          ": lower the one or raise the other");
+Description describe_fft() {
+  return {
+      "fft",
+      "Transforms frames or tiles into spectra",
+      {bound(&Fft::output, {.name = "output",
+                            .help = "What each bin holds",
+                            .choices = {"Output",
+                                        {{"complex", "Real and imaginary parts"},
+                                         {"magnitude", "The absolute value"},
+                                         {"power", "Its square"},
+                                         {"db", "10 log10 of the power, and no less than min-db"},
+                                         {"phase", "The angle, in radians"}}}}),
+       bound(&Fft::scaling, {.name = "scaling",
+                             .help = "How bins are scaled",
+                             .choices = {"Scaling",
+                                         {{"none", "The plain sum, as in NumPy"},
+                                          {"ortho", "Divided by the root of the FFT's size"},
+                                          {"amplitude", "A sine's bin has the sine's amplitude"},
+                                          {"density", "The power is a density, for each Hz"}}}}),
+       bound(&Fft::min_db, {.name = "min-db", .help = "The floor of output=db", .unit = "dB", .range = kFinite}),
+       bound(&Fft::min_frequency,
+             {.name = "min-frequency", .help = "Keep the bins of a 1-D spectrum from this frequency up", .unit = "Hz"}),
+       bound(&Fft::max_frequency,
+             {.name = "max-frequency", .help = "Keep the bins of a 1-D spectrum up to this frequency", .unit = "Hz"})}};
 }
 
-void require_complex_spectra(const char* step, const Layout& input) {
-  require(input.content == Content::bins && input.domain == Domain::spectrum && input.output == Output::complex, step,
-          " takes complex spectra: put it after cudafft, and set output=complex there");
-}
-
-Layout step_layout(const Fft& fft, const Layout& input) {
+Layout fft_layout(const Fft& fft, const Layout& input) {
   require(input.content == Content::frames, "an FFT takes frames or tiles, not bins or peaks");
-  require(fft.output <= Output::phase, "only mel bands have the output log10 or ln");
-  require(std::isfinite(fft.min_db), "min-db=", fft.min_db, " is not finite");
+  require(fft.output <= Output::phase, "only bands have the output log10 or ln");
   check_band(fft.min_frequency, fft.max_frequency);
   require(input.dimensions == 1 || (std::isinf(fft.min_frequency) && std::isinf(fft.max_frequency)),
           "min-frequency and max-frequency cut 1-D spectra only: for tiles, set them on cudapeak");
@@ -63,12 +76,50 @@ Layout step_layout(const Fft& fft, const Layout& input) {
   return layout;
 }
 
-TransformStage transform_stage(const Layout& layout) { return {{layout.x.fft_size, layout.y.fft_size, layout.iq}}; }
+Stage bin_stage(const Bins& bins) {
+  const BinShape& shape = bins.shape;
+  const int size = shape.transform.width;
+  return {.row_bytes = Int64{shape.output == Output::complex ? 8 : 4} * row_bins(shape),
+          .make_kernel = [shape] { return cpu::make_kernel(shape); },
+          .code = {{"steps/fft/bins.cuh", text("BinStep<", constant("BinShape", shape), ">")},
+                   0,
+                   std::nullopt,
+                   row_bins(shape)},
+          .values = bins.values,
+          .only_shifts = size % 2 == 0 && shape == BinShape{.transform = {size, 1, 1}, .width = size}};
+}
 
-BinStage describe_bins(const Layout& layout) {
+Lowering lower_fft(const Fft& /*fft*/, const Layout& input, const Layout& output) {
+  Lowering lowering{{transform_stage(transform_shape(input))}};
+  const bool is_as_transformed = !output.iq && output.bins == whole_bins(output) && output.output == Output::complex &&
+                                 output.scaling == Scaling::none;
+  if (!is_as_transformed) lowering.stages.push_back(bin_stage(describe_bins(output)));
+  return lowering;
+}
+
+}  // namespace
+
+void require_complex_spectra(const char* step, const Layout& input) {
+  require(input.content == Content::bins && input.domain == Domain::spectrum && input.output == Output::complex, step,
+          " takes complex spectra: put it after cudafft, and set output=complex there");
+}
+
+void require_powers(const char* step, const Layout& input) {
+  require(input.output != Output::phase, step,
+          " takes no output=phase: set output to complex, magnitude, power or db on cudafft");
+}
+
+Stage transform_stage(const TransformShape& shape) {
+  return {.row_bytes = Int64{8} * spectrum_bins(shape),
+          .make_kernel = [shape] { return cpu::make_kernel(shape); },
+          .transform = Transform{
+              shape, [shape](int tile_width, int scratch) { return transform_code(shape, tile_width, scratch); }}};
+}
+
+Bins describe_bins(const Layout& layout) {
   const bool by_window = layout.scaling == Scaling::amplitude || layout.scaling == Scaling::density;
   const WindowSums sums = by_window ? window_sums(layout) : WindowSums{};
-  return {{.transform = transform_stage(layout).shape,
+  return {{.transform = transform_shape(layout),
            .first = layout.first_bin,
            .width = layout.bins,
            .output = layout.output,
@@ -77,12 +128,11 @@ BinStage describe_bins(const Layout& layout) {
           {gain(layout, sums, layout.iq ? 1 : 2), gain(layout, sums, 1), static_cast<float>(layout.min_db)}};
 }
 
-std::optional<BinStage> bin_stage(const Layout& layout) {
-  if (!layout.iq && layout.bins == whole_bins(layout) && layout.output == Output::complex &&
-      layout.scaling == Scaling::none) {
-    return std::nullopt;
-  }
-  return describe_bins(layout);
+template <>
+const StepDefinition<Fft>& step_definition() {
+  static const auto& definition =
+      *new StepDefinition<Fft>{.description = describe_fft(), .layout = fft_layout, .lower = lower_fft};
+  return definition;
 }
 
 }  // namespace spectral

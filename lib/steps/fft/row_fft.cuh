@@ -1,7 +1,7 @@
 // The fused 1-D transform.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/fft/butterflies.cuh"
 #include "steps/fft/row_passes.h"
 
@@ -86,10 +86,10 @@ class RowFft {
     } else if constexpr (kPacked) {
       return split(team, points, twiddles + twiddle_offset(Passes, Passes.count));
     } else {
-      Held<Point, WholeMap> held{{team}};
+      Fragment<Point, WholeMap> fragment{{team}};
       SPECTRAL_UNROLL
-      for (int slot = 0; slot < Now::kCount; ++slot) held.values[slot] = points[slot];
-      return held;
+      for (int slot = 0; slot < Now::kCount; ++slot) fragment.values[slot] = points[slot];
+      return fragment;
     }
   }
 
@@ -188,25 +188,25 @@ class RowFft {
     }
     if (team.lane == 0) team.scratch[kPoints] = points[0];
     team.sync();
-    Held<Point, SplitMap> held{{team}};
+    Fragment<Point, SplitMap> fragment{{team}};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < SplitMap::kSlots; slot += 2) {
       const int source = SplitMap::source(slot);
       const int input = source % kRadix;
       Point low = points[source];
       if (2 * input == kRadix) {
-        held.values[slot] = held.values[slot + 1] = {low.re, -low.im};
+        fragment.values[slot] = fragment.values[slot + 1] = {low.re, -low.im};
         continue;
       }
-      const int k = held.map.has(slot) ? held.map.position(slot) : 0;
+      const int k = fragment.map.has(slot) ? fragment.map.position(slot) : 0;
       Point high = team.scratch[kPoints - k];
       constexpr Roots<2 * kRadix> roots;
       const Point first = table_entry(half_roots + butterfly<Last>(team, source));
       split_real(low, high, input == 0 ? first : first * roots.at[input]);
-      held.values[slot] = low;
-      held.values[slot + 1] = high;
+      fragment.values[slot] = low;
+      fragment.values[slot + 1] = high;
     }
-    return held;
+    return fragment;
   }
 };
 

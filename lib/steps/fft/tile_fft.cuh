@@ -5,7 +5,7 @@
 // 0.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/fft/butterflies.cuh"
 
 namespace spectral {
@@ -53,15 +53,15 @@ class TileFft {
     }
     dft<kWidth, first_bits(Load::kLast)>(&line[0], &line[0]);
 
-    Held<Point, Map<kWidth / 2 + 1, kHeight>> held{{team}};
+    Fragment<Point, Map<kWidth / 2 + 1, kHeight>> fragment{{team}};
     SPECTRAL_UNROLL
     for (int x = 0; x <= kWidth / 2; ++x) {
       const Point mirror = line[(kWidth - x) % kWidth];
       const TwoBins bins = team.lane == 0 ? separate(line[x], mirror) : TwoBins{line[x], {mirror.re, -mirror.im}};
-      held.values[2 * x] = bins.first;
-      held.values[2 * x + 1] = bins.second;
+      fragment.values[2 * x] = bins.first;
+      fragment.values[2 * x + 1] = bins.second;
     }
-    return held;
+    return fragment;
   }
 
  private:

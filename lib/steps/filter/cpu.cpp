@@ -1,7 +1,9 @@
 // Filters bins on the CPU.
+#include <algorithm>
 #include <vector>
 
 #include "cpu/executable.h"
+#include "steps/filter/filter.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/filter/cpu.cpp"
@@ -13,12 +15,20 @@ HWY_BEFORE_NAMESPACE();
 namespace spectral::cpu::HWY_NAMESPACE {
 namespace {
 
+struct Filtering {
+  const FilterShape& shape;
+  FilterValues values;
+};
+
 class FilterKernel final : public Kernel {
  public:
-  void run(const Stage& any, Batch<const float> in, Batch<float> out, int count) override {
-    const auto& stage = std::get<FilterStage>(any);
+  explicit FilterKernel(const FilterShape& shape) : shape_(shape) {}
+
+  void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    const Filtering stage{shape_, *static_cast<const FilterValues*>(values)};
     for (int row = 0; row < count; ++row) {
-      if (stage.shape.mode == FilterMode::band) keep_band(stage, in[row], out[row]);
+      if (stage.shape.mode == FilterMode::band && shape_.dimensions == 1) keep_range(stage, in[row], out[row]);
+      if (stage.shape.mode == FilterMode::band && shape_.dimensions == 2) keep_ring(stage, in[row], out[row]);
       if (stage.shape.mode == FilterMode::wiener) shrink<true>(stage, in[row], out[row]);
       if (stage.shape.mode == FilterMode::gate) shrink<false>(stage, in[row], out[row]);
       if (stage.shape.mode == FilterMode::fir)
@@ -27,7 +37,7 @@ class FilterKernel final : public Kernel {
   }
 
  private:
-  static void filter_bin(const FilterStage& stage, std::ptrdiff_t position, const float* in, float* out) {
+  static void filter_bin(const Filtering& stage, std::ptrdiff_t position, const float* in, float* out) {
     const int width = stage.shape.bins.width;
     const float re = in[2 * position];
     const float im = in[2 * position + 1];
@@ -37,7 +47,21 @@ class FilterKernel final : public Kernel {
     out[2 * position + 1] = im * gain;
   }
 
-  void keep_band(const FilterStage& stage, const float* __restrict in, float* __restrict out) {
+  // As filter_gain(), for edges that are whole bins.
+  static void keep_range(const Filtering& stage, const float* __restrict in, float* __restrict out) {
+    const int bins = stage.shape.bins.width;
+    const int begin = std::clamp(static_cast<int>(stage.values.low), 0, bins);
+    const int end = std::clamp(static_cast<int>(stage.values.high) + 1, begin, bins);
+    const auto scale = [&](int from, int to, bool is_inside) HWY_ATTR {
+      const float gain = is_inside != (stage.values.invert != 0) ? 1 : 0;
+      for (int at = 2 * from; at < 2 * to; ++at) out[at] = in[at] * gain;
+    };
+    scale(0, begin, false);
+    scale(begin, end, true);
+    scale(end, bins, false);
+  }
+
+  void keep_ring(const Filtering& stage, const float* __restrict in, float* __restrict out) {
     const FilterValues& values = stage.values;
     const int bins = row_bins(stage.shape.bins);
     if (gains_.empty() || values.low != band_.low || values.high != band_.high || values.invert != band_.invert) {
@@ -51,7 +75,7 @@ class FilterKernel final : public Kernel {
 
   // As filter_gain(), which then redoes the few bins that have a rule of their own.
   template <bool Wiener>
-  static void shrink(const FilterStage& stage, const float* in, float* out) {
+  static void shrink(const Filtering& stage, const float* in, float* out) {
     const BinShape& shape = stage.shape.bins;
     const float floor = stage.values.noise * (Wiener ? kWienerFactor : kGateFactor);
     map_vectors<2, 2>(in, out, row_bins(shape), [floor](const float* from, float* to) HWY_ATTR {
@@ -64,22 +88,23 @@ class FilterKernel final : public Kernel {
     if (const int dc = -lowest_frequency(shape); dc >= 0 && dc < shape.width) filter_bin(stage, dc, in, out);
   }
 
-  static void multiply(const FilterStage& stage, Int64 response, const float* __restrict in, float* __restrict out) {
-    const Int64 floats = row_bytes(stage) / 4;
-    const float* __restrict by = &stage.table[response * floats];
+  static void multiply(const Filtering& stage, Int64 response, const float* __restrict in, float* __restrict out) {
+    const Int64 floats = Int64{2} * row_bins(stage.shape.bins);
+    const float* __restrict by = stage.values.table + response * floats;
     for (Int64 at = 0; at < floats; at += 2) {
       out[at] = in[at] * by[at] - in[at + 1] * by[at + 1];
       out[at + 1] = in[at] * by[at + 1] + in[at + 1] * by[at];
     }
   }
 
+  FilterShape shape_;
   FilterValues band_;
   std::vector<float> gains_;  // Of that band, for each float.
 };
 
 }  // namespace
 
-Kernel* new_filter_kernel(const FilterStage& /*stage*/) { return new FilterKernel; }
+Kernel* new_filter_kernel(const FilterShape& shape) { return new FilterKernel(shape); }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -89,8 +114,8 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_filter_kernel);
 
-std::unique_ptr<Kernel> make_kernel(const FilterStage& stage) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_filter_kernel)(stage));
+std::unique_ptr<Kernel> make_kernel(const FilterShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_filter_kernel)(shape));
 }
 
 }  // namespace spectral::cpu

@@ -1,16 +1,77 @@
 #include "steps/filter/filter.h"
 
-#include <spectral/plan.h>
-
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "core/geometry.h"
 #include "core/window.h"
-#include "spectral/require.h"
+#include "cpu/executable.h"
 #include "steps/fft/fft.h"
 
 namespace spectral {
 namespace {
+
+Setting taps_setting() {
+  return {.name = "taps",
+          .help = "The FIR filter, such as <0.25, 0.5, 0.25>",
+          .get =
+              [](const void* step) {
+                const auto& sets = static_cast<const Filter*>(step)->taps;
+                return sets.empty() ? std::vector<double>{} : std::vector<double>(sets[0].begin(), sets[0].end());
+              },
+          .set =
+              [](void* step, const SettingValue& value) {
+                const auto& taps = std::get<std::vector<double>>(value);
+                static_cast<Filter*>(step)->taps.assign(taps.empty() ? 0 : 1, {taps.begin(), taps.end()});
+              }};
+}
+
+Description describe_filter() {
+  return {"filter",
+          "Keeps a band, removes noise or convolves, in complex spectra",
+          {bound(&Filter::mode, {.name = "mode",
+                                 .help = "The kind of filter",
+                                 .choices = {"FilterMode",
+                                             {{"band", "Keeps the bins from min-frequency to max-frequency"},
+                                              {"wiener", "Shrinks each bin by the share of noise in it"},
+                                              {"gate", "Keeps the bins that stand out of the noise"},
+                                              {"fir", "Convolves with the taps"}}}}),
+           bound(&Filter::min_frequency, {.name = "min-frequency",
+                                          .help = "The band's lower edge",
+                                          .unit = "Hz or cycles a pixel",
+                                          .change = Change::each_frame}),
+           bound(&Filter::max_frequency, {.name = "max-frequency",
+                                          .help = "The band's upper edge",
+                                          .unit = "Hz or cycles a pixel",
+                                          .change = Change::each_frame}),
+           bound(&Filter::invert,
+                 {.name = "invert", .help = "Remove the band and keep the rest", .change = Change::new_values}),
+           bound(&Filter::sigma, {.name = "sigma",
+                                  .help = "The noise's deviation for wiener and gate, with full scale 1",
+                                  .range = {0, 1e9, false, true},
+                                  .change = Change::each_frame}),
+           taps_setting(),
+           bound(&Filter::taps_location, {.name = "taps-location", .help = "A WAV or .npy file with the FIR filter"})}};
+}
+
+void read_taps(Filter& filter, const Layout& input, TableFile& file) {
+  require(filter.taps.empty() || filter.taps_location.empty(), "taps and taps-location are both set: keep one");
+  const Table* const table = file.read(std::exchange(filter.taps_location, ""), input.rate,
+                                       {"taps-location", "tap", "neither (taps,) nor (taps, channels)"});
+  if (table == nullptr) return;
+  // An array is (channels, taps) only where it cannot be (taps, channels), and its taps outnumber its channels.
+  const bool is_transposed =
+      table->is_array && std::cmp_not_equal(table->columns, input.rows_per_frame()) && table->rows() < table->columns;
+  const std::size_t sets = is_transposed ? table->rows() : table->columns;
+  filter.taps.resize(sets);
+  filter.imaginary_taps.assign(table->is_complex ? sets : 0, {});
+  for (std::size_t at = 0; at < table->values.size(); ++at) {
+    const std::size_t set = is_transposed ? at / table->columns : at % table->columns;
+    filter.taps[set].push_back(table->values[at].real());
+    if (table->is_complex) filter.imaginary_taps[set].push_back(table->values[at].imag());
+  }
+}
 
 // The length of all filters so far, one after another.
 int total_taps(const Filter& filter, const Layout& input) {
@@ -57,13 +118,12 @@ void append_response(std::vector<float>& table, const Filter& filter, std::size_
   std::copy_n(&spectrum[std::size_t{2} * input.first_bin], 2 * input.bins, std::back_inserter(table));
 }
 
-}  // namespace
-
-Layout step_layout(const Filter& filter, const Layout& input) {
-  require_complex_spectra("a filter", input);
+void check_filter_values(const Filter& filter, const Layout& /*input*/) {
   check_band(filter.min_frequency, filter.max_frequency);
-  require(filter.sigma >= 0 && filter.sigma < 1e9, "sigma=", filter.sigma,
-          " is out of range: use 0 or more, with full scale 1");
+}
+
+Layout filter_layout(const Filter& filter, const Layout& input) {
+  require_complex_spectra("a filter", input);
   require(filter.mode == FilterMode::fir || (filter.taps.empty() && filter.imaginary_taps.empty()),
           "taps have no effect in this mode: set mode=fir");
   Layout layout = input;
@@ -71,9 +131,9 @@ Layout step_layout(const Filter& filter, const Layout& input) {
   return layout;
 }
 
-FilterStage filter_stage(const Filter& filter, const Layout& input) {
-  const BinStage bins = describe_bins(input);
-  const double noise = filter.sigma * filter.sigma * window_sums(input).squares;
+// `window_energy` is the sum of the window's squares.
+FilterValues filter_values(const Filter& filter, const Layout& input, const Bins& bins, double window_energy) {
+  const double noise = filter.sigma * filter.sigma * window_energy;
   // An edge that is given as a bin's frequency keeps that bin, in spite of rounding.
   const auto edge = [&](double frequency, double outward) {
     const double bin =
@@ -82,14 +142,42 @@ FilterStage filter_stage(const Filter& filter, const Layout& input) {
     const double place = input.dimensions == 1 ? whole : frequency * std::abs(frequency) * (1 + outward * 1e-6);
     return static_cast<float>(std::clamp(place, -1.0, 1e9));
   };
-  FilterStage stage{{bins.shape, input.dimensions, filter.mode, std::max<int>(1, static_cast<int>(filter.taps.size()))},
-                    {.low = edge(filter.min_frequency, -1),
-                     .high = edge(filter.max_frequency, 1),
-                     .invert = filter.invert,
-                     .noise = static_cast<float>(noise * std::pow(bins.values.gain, 2)),
-                     .self_conjugate_noise = static_cast<float>(noise * std::pow(bins.values.self_conjugate_gain, 2))}};
-  for (std::size_t set = 0; set < filter.taps.size(); ++set) append_response(stage.table, filter, set, input);
-  return stage;
+  return {.low = edge(filter.min_frequency, -1),
+          .high = edge(filter.max_frequency, 1),
+          .invert = filter.invert,
+          .noise = static_cast<float>(noise * std::pow(bins.values.gain, 2)),
+          .self_conjugate_noise = static_cast<float>(noise * std::pow(bins.values.self_conjugate_gain, 2))};
+}
+
+Lowering lower_filter(const Filter& filter, const Layout& input, const Layout& /*output*/) {
+  const Bins bins = describe_bins(input);
+  const double window_energy = window_sums(input).squares;
+  const FilterShape shape{bins.shape, input.dimensions, filter.mode, std::max(1, static_cast<int>(filter.taps.size()))};
+  const auto responses = std::make_shared<std::vector<float>>();
+  for (std::size_t set = 0; set < filter.taps.size(); ++set) append_response(*responses, filter, set, input);
+  return {{{.row_bytes = input.row_bytes(),
+            .make_kernel = [shape] { return cpu::make_kernel(shape); },
+            .code = {{"steps/filter/filter.cuh", text("FilterStep<", constant("FilterShape", shape), ">")},
+                     0,
+                     std::nullopt,
+                     row_bins(shape.bins)},
+            .values = filter_values(filter, input, bins, window_energy),
+            .values_for =
+                [=](const Step& step) { return filter_values(std::get<Filter>(step), input, bins, window_energy); },
+            .table = responses,
+            .cpu_heap_bytes = 3 * input.row_bytes()}}};
+}
+
+}  // namespace
+
+template <>
+const StepDefinition<Filter>& step_definition() {
+  static const auto& definition = *new StepDefinition<Filter>{.description = describe_filter(),
+                                                              .resolve = read_taps,
+                                                              .check_values = check_filter_values,
+                                                              .layout = filter_layout,
+                                                              .lower = lower_filter};
+  return definition;
 }
 
 }  // namespace spectral

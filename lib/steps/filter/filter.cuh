@@ -1,7 +1,7 @@
 // Filters bins on the GPU.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/filter/gains.h"
 
 namespace spectral {
@@ -26,14 +26,14 @@ struct FilterStep {
   }
 
   template <class Team, class Map>
-  SPECTRAL_INLINE auto apply(const Team& team, Held<Complex<float>, Map> held, const Launch& launch) const {
+  SPECTRAL_INLINE auto apply(const Team& team, Fragment<Complex<float>, Map> fragment, const Launch& launch) const {
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Map::kSlots; ++slot) {
-      if (Shape.mode != FilterMode::fir || held.map.has(slot))
-        held.values[slot] =
-            filter(held.values[slot], launch.first_row + team.row, held.map.position(slot), held.map.line(slot));
+      if (Shape.mode != FilterMode::fir || fragment.map.has(slot))
+        fragment.values[slot] = filter(fragment.values[slot], launch.first_row + team.row, fragment.map.position(slot),
+                                       fragment.map.line(slot));
     }
-    return held;
+    return fragment;
   }
 
   // On spectra in global memory, a bin a thread.

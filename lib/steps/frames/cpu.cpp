@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cpu/executable.h"
+#include "steps/frames/frames.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/frames/cpu.cpp"
@@ -55,12 +56,12 @@ class FrameLoader final : public Loader {
   }
 
   void start(const SourceArgs& args, int rows) override {
-    args_ = std::get<FrameArgs>(args);
+    args_ = args.as<FrameArgs>();
     job_end_ = window_start(rows - 1) + shape_.size;
     for (Line& line : lines_) line.end = line.begin;
   }
 
-  void load(int first_row, int count, Batch<float> out) override {
+  void load(int first_row, int count, RowSpan<float> out) override {
     for (int index = 0; index < count; ++index) {
       const int row = first_row + index;
       apply_window(samples(row % shape_.channels, window_start(row)), out[index] + Int64{shape_.offset} * shape_.parts);

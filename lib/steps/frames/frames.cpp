@@ -1,15 +1,76 @@
 #include "steps/frames/frames.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
 #include "core/geometry.h"
 #include "core/window.h"
-#include "spectral/require.h"
+#include "cpu/executable.h"
 
 namespace spectral {
 namespace {
+
+Setting channels_setting() {
+  const auto get = [](const void* source) {
+    const auto& frames = *static_cast<const Frames*>(source);
+    std::string list;
+    for (const int channel : frames.channels) list += text(list.empty() ? "" : ",", channel);
+    return frames.mix ? "mix" : list.empty() ? "all" : list;
+  };
+  const auto set = [](void* source, const SettingValue& value) {
+    auto& frames = *static_cast<Frames*>(source);
+    const auto& list = std::get<std::string>(value);
+    frames.mix = list == "mix";
+    frames.channels.clear();
+    if (frames.mix || list == "all") return;
+    for (const std::string& item : split_list(list)) {
+      const auto [end, fault] = std::from_chars(item.data(), item.data() + item.size(), frames.channels.emplace_back());
+      require(fault == std::errc{} && *end == '\0' && item[0] != '-', "channels=", list,
+              " is not understood: use all, mix, or numbers from 0 such as 0,3");
+    }
+  };
+  return {.name = "channels", .help = "all, mix for their mean, or a list such as 0,3", .get = get, .set = set};
+}
+
+Description describe_frames() {
+  return {
+      "frames",
+      "Cuts audio or IQ into overlapped, windowed and zero-padded frames",
+      {bound(
+           &Frames::frame_size,
+           {.name = "frame-size", .help = "The length of the window", .unit = "samples", .range = {1, kMaxFrameSize}}),
+       bound(
+           &Frames::overlap,
+           {.name = "overlap", .help = "The share of a frame that the next one repeats", .range = {0, 1, false, true}}),
+       bound(&Frames::hop_size,
+             {.name = "hop-size", .help = "From frame to frame; 0 follows overlap", .unit = "samples", .range = {0}}),
+       bound(&Frames::fft_size,
+             {.name = "fft-size",
+              .help = "The zero-padded length, no less than frame-size; 0 is frame-size, and -1 the next power of two",
+              .unit = "samples",
+              .range = {-1, kMaxFrameSize}}),
+       bound(&Frames::window, &Window::kind, window_kind_setting()),
+       bound(&Frames::window, &Window::parameter, window_parameter_setting()),
+       bound(&Frames::window_align, {.name = "window-align",
+                                     .help = "Where the window lies in the padded frame",
+                                     .choices = {"WindowAlign",
+                                                 {{"start", "Zeros follow it, as in SciPy"},
+                                                  {"center", "Zeros lie on both sides, as in librosa"}}}}),
+       bound(&Frames::center, {.name = "center", .help = "Extend the signal by half a frame at both ends"}),
+       bound(&Frames::pad_mode, {.name = "pad-mode",
+                                 .help = "What extends the signal",
+                                 .choices = {"PadMode", {{"zero", "Silence"}, {"reflect", "Its mirror image"}}}}),
+       bound(&Frames::tail,
+             {.name = "tail",
+              .help = "What becomes of the last frames, which run past the end",
+              .choices = {"Tail", {{"drop", "They are left out"}, {"pad", "They are filled with zeros"}}}}),
+       channels_setting(), bound(&Frames::iq, {.name = "iq", .help = "Pairs of channels are complex samples"}),
+       bound(&Frames::center_frequency,
+             {.name = "center-frequency", .help = "Added to every frequency", .unit = "Hz", .range = kFinite}),
+       bound(&Frames::remove_mean, {.name = "remove-mean", .help = "Subtract each frame's mean before the window"})}};
+}
 
 struct Framing {
   Axis axis;
@@ -52,19 +113,67 @@ std::vector<int> row_channels(const Frames& frames) {
   return all;
 }
 
+Layout frames_layout(const Frames& frames) {
+  require(frames.signal.rate >= 1, "the input has rate=", frames.signal.rate, ": use 1 or more");
+  return {.x = framing_of(frames).axis,
+          .window = resolve(frames.window),
+          .grids = {Grid{.components = row_channels(frames)}},
+          .rate = frames.signal.rate,
+          .iq = frames.iq,
+          .center_frequency = frames.center_frequency};
+}
+
+LoadCode frame_load(const FrameSource& source) {
+  const FrameShape& shape = source.shape;
+  // A weight for each float of the row, with zeros that make up whole points at both ends.
+  std::vector<float> window(shape.windowed ? shape.offset * shape.parts % 2 : 0);
+  for (const float weight : source.window) window.insert(window.end(), shape.parts, weight);
+  window.push_back(0);
+  return {{"steps/frames/load.cuh", text("FrameLoad<", constant("FrameShape", shape), ">")},
+          std::move(window),
+          source.channels,
+          shape.fft_size * shape.parts,
+          shape.remove_mean != 0};
+}
+
+FrameSource with_alternating_signs(FrameSource source) {
+  source.window.resize(source.shape.size, source.window[0]);
+  source.shape.windowed = 1;
+  for (int at = 1 - source.shape.offset % 2; at < source.shape.size; at += 2) source.window[at] *= -1;
+  return source;
+}
+
+Lowering lower_frames(const Frames& frames) {
+  return {
+      .sources = {row_source(frame_source(frames), [axis = framing_of(frames).axis](const Input& input, Int64 frame) {
+        const auto& view = std::get<SignalView>(input);
+        return FrameArgs{static_cast<const Byte*>(view.data), view.first_sample, view.length, view.plane_stride,
+                         (view.first_frame + frame) * axis.step + axis.origin};
+      })}};
+}
+
+Int64 frames_of_signal(const Frames& frames, const Input& input) {
+  const auto& view = std::get<SignalView>(input);
+  const std::int64_t count = frame_count(frames, view.length);
+  require(view.first_frame >= 0 && view.frames >= 0 && view.frames <= count - view.first_frame, "a signal of ",
+          view.length, " samples has ", count, " frames, not ", view.frames, " from ", view.first_frame, " on");
+  const SampleRange read = samples_read(frames, view.first_frame, view.frames, view.length);
+  require(read.begin == read.end || view.first_sample <= read.begin, "the view starts at sample ", view.first_sample,
+          ", but its frames read from ", read.begin, " on");
+  require(read.begin == read.end || view.data != nullptr, "the view's data is null, but its frames read samples");
+  return view.frames;
+}
+
 }  // namespace
 
-Layout source_layout(const Frames& frames) {
-  require(frames.signal.rate >= 1, "the input has rate=", frames.signal.rate, ": use 1 or more");
-  require(std::isfinite(frames.center_frequency), "center-frequency=", frames.center_frequency, " is not finite");
-  Layout layout{.x = framing_of(frames).axis,
-                .window = resolve(frames.window),
-                .grids = {Grid{.components = row_channels(frames)}},
-                .rate = frames.signal.rate,
-                .iq = frames.iq,
-                .center_frequency = frames.center_frequency};
-  check_frame_bytes(layout);
-  return layout;
+RowSource row_source(const FrameSource& source, decltype(RowSource::bind) bind) {
+  const auto own = std::make_shared<const FrameSource>(source);
+  return {.row_bytes = Int64{4} * source.shape.fft_size * source.shape.parts,
+          .bind = std::move(bind),
+          .make_loader = [own] { return cpu::make_loader(*own); },
+          .code = [own] { return frame_load(*own); },
+          .shifting_code = [own] { return frame_load(with_alternating_signs(*own)); },
+          .nonzero_samples = source.shape.offset + source.shape.size};
 }
 
 FrameSource frame_source(const Frames& frames) {
@@ -116,6 +225,13 @@ SampleRange samples_read(const Frames& frames, std::int64_t first, std::int64_t 
     range = {std::min(low, 2 * length - 1 - std::min(high, length + framing.reflected)), std::max(high, 1 - low)};
   }
   return {std::clamp<std::int64_t>(range.begin, 0, length), std::clamp<std::int64_t>(range.end, 0, length)};
+}
+
+template <>
+const SourceDefinition<Frames>& source_definition() {
+  static const auto& definition = *new SourceDefinition<Frames>{
+      .description = describe_frames(), .layout = frames_layout, .lower = lower_frames, .frames_in = frames_of_signal};
+  return definition;
 }
 
 }  // namespace spectral

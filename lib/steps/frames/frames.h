@@ -1,10 +1,9 @@
 // Frames of a signal as a source of rows.
 #pragma once
 
-#include <spectral/recipe.h>
-
 #include <vector>
 
+#include "core/definition.h"
 #include "steps/frames/samples.h"
 
 namespace spectral {
@@ -13,16 +12,24 @@ struct FrameSource {
   FrameShape shape;
   std::vector<float> window;  // Includes the scale of the sample format and of a mix. One value unless `windowed`.
   std::vector<int> channels;
-
-  bool operator==(const FrameSource&) const = default;
 };
 
-inline Int64 row_bytes(const FrameSource& source) { return Int64{4} * source.shape.fft_size * source.shape.parts; }
-
-Layout source_layout(const Frames& frames);
 FrameSource frame_source(const Frames& frames);
 
 // Reads finished 1-D frames of `layout` as they are.
 FrameSource dense_frame_source(const Layout& layout);
+
+RowSource row_source(const FrameSource& source, decltype(RowSource::bind) bind = {});
+
+inline std::byte silence(SampleFormat format) { return format == SampleFormat::u8 ? std::byte{128} : std::byte{0}; }
+
+// Bytes in one sample of all channels.
+inline std::int64_t sample_stride(const Signal& signal) {
+  return std::int64_t{sample_bytes(signal.format)} * signal.channels;
+}
+
+namespace cpu {
+std::unique_ptr<Loader> make_loader(const FrameSource& source);
+}
 
 }  // namespace spectral

@@ -101,7 +101,7 @@ class FrameLoad {
     constexpr int kTeams = Team::kPerBlock;
     if constexpr (Shape.channels > 1 && !Shape.planar && kTeams > 1 && kStride >= 16) {
       const int first_row = blockIdx.x * kTeams;
-      if (first_row + kTeams > launch_.rows || launch_.group > 1) return nullptr;
+      if (first_row + kTeams > launch_.rows || launch_.frames_per_partial_sum > 1) return nullptr;
       const auto is_inside = [&](int row) { return FrameLoad(args_, launch_, row).inside_; };
       if (!is_inside(first_row) || !is_inside(first_row + kTeams - 1)) return nullptr;
       // Whole warps' scratches start in the same bank.

@@ -5,7 +5,7 @@
 
 namespace spectral {
 
-// Like every shape, this holds nothing but ints and enumerations: see Words.
+// Like every shape, this holds nothing but ints and enumerations: see ShapeWord.
 struct FrameShape {
   SampleFormat format = SampleFormat::f32;
   int source_channels = 1;  // I and Q count as two.

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cpu/executable.h"
+#include "steps/inverse/inverse.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/inverse/cpu.cpp"
@@ -13,19 +14,26 @@ HWY_BEFORE_NAMESPACE();
 namespace spectral::cpu::HWY_NAMESPACE {
 namespace {
 
+struct Unfolding {
+  UnfoldShape shape;
+  UnfoldValues values;
+};
+
 class UnfoldKernel final : public Kernel {
  public:
-  void run(const Stage& any, Batch<const float> in, Batch<float> out, int count) override {
-    const auto& stage = std::get<UnfoldStage>(any);
+  explicit UnfoldKernel(const UnfoldShape& shape) : shape_(shape) {}
+
+  void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    const Unfolding stage{shape_, *static_cast<const UnfoldValues*>(values)};
     const TransformShape& transform = stage.shape.bins.transform;
     for (int row = 0; row < count; ++row) {
-      if (stage.shape.bins.width < spectrum_width(transform)) std::fill_n(out[row], row_bytes(stage) / 4, 0.0F);
+      if (stage.shape.bins.width < spectrum_width(transform)) std::fill_n(out[row], unfolded_bytes(shape_) / 4, 0.0F);
       if (transform.iq) {
         conjugate(stage, in[row], out[row]);
       } else {
         for (int y = 0; y < transform.height; ++y) unfold_line(stage, in[row], y, out[row]);
       }
-      for (std::ptrdiff_t y = 0, floats = row_bytes(stage) / 4 / transform.height;
+      for (std::ptrdiff_t y = 0, floats = unfolded_bytes(shape_) / 4 / transform.height;
            stage.shape.centered && y < transform.height; ++y)
         std::rotate(out[row] + y * floats,
                     out[row] + y * floats + floats / transform.width * divide_up(transform.width, 2),
@@ -34,7 +42,7 @@ class UnfoldKernel final : public Kernel {
   }
 
  private:
-  static void conjugate(const UnfoldStage& stage, const float* in, float* out) {
+  static void conjugate(const Unfolding& stage, const float* in, float* out) {
     const UnfoldShape& shape = stage.shape;
     const int negative = shape.as_transformed ? 0 : std::clamp(-lowest_frequency(shape.bins), 0, shape.bins.width);
     for (const auto& [first, end] : {std::pair{0, negative}, {negative, shape.bins.width}}) {
@@ -47,7 +55,7 @@ class UnfoldKernel final : public Kernel {
     }
   }
 
-  static void unfold_line(const UnfoldStage& stage, const float* row, int y, float* out) {
+  static void unfold_line(const Unfolding& stage, const float* row, int y, float* out) {
     const UnfoldShape& shape = stage.shape;
     const std::ptrdiff_t width = shape.bins.transform.width;
     const int height = shape.bins.transform.height;
@@ -90,11 +98,13 @@ class UnfoldKernel final : public Kernel {
       hn::StoreU(hn::Reverse(lanes, (re + im) * hn::Set(lanes, gain)), lanes, mirror - x - (kCount - 1));
     }
   }
+
+  UnfoldShape shape_;
 };
 
 }  // namespace
 
-Kernel* new_unfold_kernel(const UnfoldStage& /*stage*/) { return new UnfoldKernel; }
+Kernel* new_unfold_kernel(const UnfoldShape& shape) { return new UnfoldKernel(shape); }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -104,8 +114,8 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_unfold_kernel);
 
-std::unique_ptr<Kernel> make_kernel(const UnfoldStage& stage) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_unfold_kernel)(stage));
+std::unique_ptr<Kernel> make_kernel(const UnfoldShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_unfold_kernel)(shape));
 }
 
 }  // namespace spectral::cpu

@@ -1,28 +1,22 @@
 // The inverse FFT step.
 #pragma once
 
-#include <spectral/recipe.h>
-
+#include "core/definition.h"
 #include "steps/inverse/unfold.h"
 
 namespace spectral {
 
-struct UnfoldStage {
-  UnfoldShape shape;
-  UnfoldValues values;
-};
-
-inline Int64 row_bytes(const UnfoldStage& stage) {
-  const TransformShape& transform = stage.shape.bins.transform;
+inline Int64 unfolded_bytes(const UnfoldShape& shape) {
+  const TransformShape& transform = shape.bins.transform;
   return Int64{transform.iq ? 8 : 4} * transform.width * transform.height;
 }
 
-Layout step_layout(const Ifft& ifft, const Layout& input);
+// The stages that transform the complex bins of `input` back, after multiplying them by `gains`. If `centered`, the
+// result is shifted as by numpy.fft.fftshift.
+std::vector<Stage> inverse_stages(const Layout& input, const UnfoldValues& gains, bool centered);
 
-// What comes before the transform, and after it.
-UnfoldStage first_unfolding(const Layout& input);
-// Of cross spectra, which are scaled already.
-UnfoldStage cross_unfolding(const Layout& input);
-UnfoldStage last_unfolding(const Layout& input, bool centered);
+namespace cpu {
+std::unique_ptr<Kernel> make_kernel(const UnfoldShape& shape);
+}
 
 }  // namespace spectral

@@ -1,7 +1,7 @@
 // Unfolds bins on the GPU.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/inverse/unfold.h"
 
 namespace spectral {
@@ -42,22 +42,22 @@ struct UnfoldStep {
   };
 
   template <class Team, class Bins>
-  SPECTRAL_INLINE auto apply(const Team& /*team*/, const Held<Complex<float>, Bins>& bins,
+  SPECTRAL_INLINE auto apply(const Team& /*team*/, const Fragment<Complex<float>, Bins>& bins,
                              const Launch& /*launch*/) const {
-    Held<decltype(bin_of < kTransform.iq ? Output::complex : Output::power > ()), Map<Bins>> held{{bins.map}};
+    Fragment<decltype(bin_of < kTransform.iq ? Output::complex : Output::power > ()), Map<Bins>> fragment{{bins.map}};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Bins::kSlots; ++slot) {
       const float gain = Shape.as_transformed ? 1 : unfold_gain(Shape, values, bins.map.position(slot));
       const float re = bins.values[slot].re * gain;
       const float im = bins.values[slot].im;
       if constexpr (kTransform.iq) {
-        held.values[slot] = {re, -im * gain};
+        fragment.values[slot] = {re, -im * gain};
       } else {
-        held.values[2 * slot] = fmaf(-im, gain, re);
-        held.values[2 * slot + 1] = fmaf(im, gain, re);
+        fragment.values[2 * slot] = fmaf(-im, gain, re);
+        fragment.values[2 * slot + 1] = fmaf(im, gain, re);
       }
     }
-    return held;
+    return fragment;
   }
 
   // On spectra in global memory, a value of the result a thread.

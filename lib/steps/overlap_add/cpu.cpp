@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cpu/executable.h"
-#include "cpu/mergers.h"
+#include "steps/overlap_add/overlap_add.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/overlap_add/cpu.cpp"
@@ -23,11 +23,11 @@ SPECTRAL_INLINE void accumulate(float* __restrict sums, const float* __restrict 
 }
 
 template <SampleFormat Format>
-class SignalMerger final : public Merger<SignalMergeArgs> {
+class SignalPass final : public Pass<SignalSumArgs> {
  public:
-  explicit SignalMerger(const SignalMergeShape& shape) : shape_(shape), stride_(sample_stride(shape.frames)) {}
+  explicit SignalPass(const SignalSumShape& shape) : shape_(shape), stride_(sample_stride(shape.frames)) {}
 
-  void run(const SignalMergeArgs& args, void* /*stream*/) override {
+  void run(const SignalSumArgs& args, void* /*stream*/) override {
     const FrameShape& frames = shape_.frames;
     for (Int64 first = args.begin, end = 0; first < args.reach; first = end) {
       const bool is_out = first < args.end;
@@ -48,14 +48,14 @@ class SignalMerger final : public Merger<SignalMergeArgs> {
  private:
   static constexpr Int64 kStretch = 1024;
 
-  void copy_source(const SignalMergeArgs& args, Int64 first, Int64 end, Byte* out) const {
+  void copy_source(const SignalSumArgs& args, Int64 first, Int64 end, Byte* out) const {
     const Int64 count = std::clamp(args.source.length - first, Int64{0}, end - first);
     if (count > 0) std::copy_n(sample_address(shape_.frames, args.source, 0, first), count * stride_, out);
     std::fill(out + count * stride_, out + (end - first) * stride_, Format == SampleFormat::u8 ? 128 : 0);
   }
 
   // Of one plane of the carry, to which they go unless they are complete.
-  void sum(const SignalMergeArgs& args, int plane, Int64 first, Int64 end, float* __restrict sums) const {
+  void sum(const SignalSumArgs& args, int plane, Int64 first, Int64 end, float* __restrict sums) const {
     const FrameShape& frames = shape_.frames;
     const Int64 carried = std::clamp(args.carried_end - first, Int64{0}, end - first);
     if (carried > 0) std::copy_n(args.carried + Int64{plane} * shape_.span + (first - args.begin), carried, sums);
@@ -89,31 +89,31 @@ class SignalMerger final : public Merger<SignalMergeArgs> {
       std::copy_n(sums, end - first, args.to_carry + Int64{plane} * shape_.span + (first - args.end));
   }
 
-  void merge(const SignalMergeArgs& args, Int64 count, Byte* out) {
+  void merge(const SignalSumArgs& args, Int64 count, Byte* out) {
     const int mixed = shape_.frames.mixed;
     const int parts = shape_.frames.parts;
     const float least = shape_.weighted ? args.least_weight : 0;
     for (Int64 at = 0; at < count && shape_.weighted; ++at) sums_[at] /= greater(weights_[at], least);
     for (Int64 at = 0, stride = stride_; at < count; ++at) {
-      if (weights_[at] >= least) merge_sample<Format>(out + at * stride, sums_[at], mixed, parts);
+      if (weights_[at] >= least) write_sample<Format>(out + at * stride, sums_[at], mixed, parts);
     }
   }
 
-  SignalMergeShape shape_;
+  SignalSumShape shape_;
   Int64 stride_;
   float sums_[kStretch] = {};
   float weights_[kStretch] = {};
 };
 
 template <PixelWord Word>
-class PictureMerger final : public Merger<PictureMergeArgs> {
+class PicturePass final : public Pass<PictureSumArgs> {
  public:
-  explicit PictureMerger(const PictureMergeShape& shape) : shape_(shape) {
-    for (const MergedComponent& component : shape.components)
+  explicit PicturePass(const PictureSumShape& shape) : shape_(shape) {
+    for (const SummedComponent& component : shape.components)
       sums_.resize(std::max<std::size_t>(sums_.size(), component.width));
   }
 
-  void run(const PictureMergeArgs& args, void* /*stream*/) override {
+  void run(const PictureSumArgs& args, void* /*stream*/) override {
     for (int y = 0; y < args.height; ++y) {
       Byte* const line = args.output + y * args.stride;
       std::copy_n(args.source + y * args.stride, args.line_bytes, line);
@@ -126,8 +126,8 @@ class PictureMerger final : public Merger<PictureMergeArgs> {
 
  private:
   // Leaves a line's new values, or its changes of luma, with NaN where the source passes.
-  void estimate(const PictureMergeArgs& args, const MergedComponent& component, int y) {
-    const MergedGrid& grid = args.grids[component.grid];
+  void estimate(const PictureSumArgs& args, const SummedComponent& component, int y) {
+    const SummedGrid& grid = args.grids[component.grid];
     const TileAxis across = shape_.x;
     const int width = component.width;
     float* __restrict const sums = sums_.data();
@@ -155,16 +155,16 @@ class PictureMerger final : public Merger<PictureMergeArgs> {
     for (int x = 0; x < width && shape_.is_luma; ++x) sums[x] -= luma_at<Word>(args.luma, x, y);
   }
 
-  void merge(MergedComponent component, Byte* __restrict line) const {
+  void merge(SummedComponent component, Byte* __restrict line) const {
     const float* __restrict const values = sums_.data();
     const bool adds = shape_.is_luma != 0;
     for (Int64 x = 0; x < component.width; ++x) {
       if (values[x] == values[x])
-        merge_pixel<Word>(line + component.offset + x * component.pixel_stride, component, values[x], adds);
+        write_pixel<Word>(line + component.offset + x * component.pixel_stride, component, values[x], adds);
     }
   }
 
-  PictureMergeShape shape_;
+  PictureSumShape shape_;
   std::vector<float> sums_;
 };
 
@@ -179,12 +179,12 @@ Base* make_for(Enum wanted, const Shape& shape) {
 
 }  // namespace
 
-Merger<SignalMergeArgs>* new_signal_merger(const SignalMergeShape& shape) {
-  return make_for<Merger<SignalMergeArgs>, SampleFormat, SignalMerger, SampleFormat::f64>(shape.frames.format, shape);
+Pass<SignalSumArgs>* new_signal_pass(const SignalSumShape& shape) {
+  return make_for<Pass<SignalSumArgs>, SampleFormat, SignalPass, SampleFormat::f64>(shape.frames.format, shape);
 }
 
-Merger<PictureMergeArgs>* new_picture_merger(const PictureMergeShape& shape) {
-  return make_for<Merger<PictureMergeArgs>, PixelWord, PictureMerger, PixelWord::f32>(shape.word, shape);
+Pass<PictureSumArgs>* new_picture_pass(const PictureSumShape& shape) {
+  return make_for<Pass<PictureSumArgs>, PixelWord, PicturePass, PixelWord::f32>(shape.word, shape);
 }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
@@ -193,15 +193,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace spectral::cpu {
 
-HWY_EXPORT(new_signal_merger);
-HWY_EXPORT(new_picture_merger);
+HWY_EXPORT(new_signal_pass);
+HWY_EXPORT(new_picture_pass);
 
-std::unique_ptr<Merger<SignalMergeArgs>> make_merger(const SignalMergeShape& shape) {
-  return std::unique_ptr<Merger<SignalMergeArgs>>(HWY_DYNAMIC_DISPATCH(new_signal_merger)(shape));
+std::unique_ptr<Pass<SignalSumArgs>> make_pass(const SignalSumShape& shape) {
+  return std::unique_ptr<Pass<SignalSumArgs>>(HWY_DYNAMIC_DISPATCH(new_signal_pass)(shape));
 }
 
-std::unique_ptr<Merger<PictureMergeArgs>> make_merger(const PictureMergeShape& shape) {
-  return std::unique_ptr<Merger<PictureMergeArgs>>(HWY_DYNAMIC_DISPATCH(new_picture_merger)(shape));
+std::unique_ptr<Pass<PictureSumArgs>> make_pass(const PictureSumShape& shape) {
+  return std::unique_ptr<Pass<PictureSumArgs>>(HWY_DYNAMIC_DISPATCH(new_picture_pass)(shape));
 }
 
 }  // namespace spectral::cpu

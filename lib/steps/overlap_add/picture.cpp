@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "core/allocation.h"
-#include "core/mergers.h"
-#include "core/moved.h"
+#include "core/pimpl.h"
+#include "core/steps.h"
 #include "core/window.h"
-#include "spectral/require.h"
+#include "steps/overlap_add/overlap_add.h"
+#include "steps/tiles/tiles.h"
 
 namespace spectral {
 namespace {
@@ -27,25 +28,33 @@ std::vector<float> inverse_weights(const TileAxis& axis, const std::vector<float
   return inverses;
 }
 
+std::unique_ptr<Pass<PictureSumArgs>> make_picture_pass(const PictureSumShape& shape, const std::shared_ptr<Gpu>& gpu) {
+  if (!gpu) return cpu::make_pass(shape);
+  const auto blocks = [each = block_bytes(shape)](const PictureSumArgs& args) {
+    return args.height * divide_up(args.line_bytes, each);
+  };
+  return make_gpu_pass<PictureSumArgs>(overlap_add_code(shape), blocks, gpu);
+}
+
 }  // namespace
 
 struct PictureOverlapAdd::State {
   struct GridPart {
     TileSource source;
-    std::unique_ptr<Merger<MeanArgs>> find_means;
+    std::unique_ptr<Pass<MeanArgs>> find_means;
     std::shared_ptr<Complex<float>> means;
   };
   struct Plane {
-    PictureMergeShape shape;
+    PictureSumShape shape;
     int component = 0;  // Any of its own.
     int line_bytes = 0;
-    std::unique_ptr<Merger<PictureMergeArgs>> merger;
+    std::unique_ptr<Pass<PictureSumArgs>> add;
   };
 
   Picture picture;
   std::vector<GridPart> grids;
   std::map<int, Plane> planes;
-  PictureMergeArgs args;
+  PictureSumArgs args;
   std::vector<std::shared_ptr<float>> tables;
 
   const float* keep(const std::shared_ptr<Gpu>& gpu, const std::vector<float>& table) {
@@ -54,10 +63,10 @@ struct PictureOverlapAdd::State {
 
   void add_grid(const TileSource& source, const Grid& grid, const std::shared_ptr<Gpu>& gpu) {
     const TileShape& shape = source.shape;
-    MergedGrid& own = args.grids[grids.size()];
+    SummedGrid& own = args.grids[grids.size()];
     GridPart& part = grids.emplace_back(GridPart{source});
     if (shape.remove_mean) {
-      part.find_means = mergers(gpu).means(source, gpu);
+      part.find_means = make_mean_pass(row_source(source), gpu);
       part.means = allocate_on<Complex<float>>(gpu, source.rows);
     }
     own = {nullptr,
@@ -97,8 +106,9 @@ struct PictureOverlapAdd::State {
   }
 };
 
-PictureOverlapAdd::PictureOverlapAdd(const Tiles& tiles, const Layout& rows, const std::shared_ptr<Gpu>& gpu)
-    : state_(std::make_unique<State>(State{tiles.picture})) {
+PictureOverlapAdd::PictureOverlapAdd(const Tiles& given, const Layout& rows, const std::shared_ptr<Gpu>& gpu)
+    : state_(std::make_unique<State>(State{given.picture})) {
+  const auto tiles = std::get<Tiles>(resolved(given));
   require(rows == source_layout(tiles), "the tiles are not of the shape that their source was cut into");
   State& state = *state_;
   for (const TileSource& source : tile_sources(tiles)) state.add_grid(source, rows.grids[state.grids.size()], gpu);
@@ -108,7 +118,7 @@ PictureOverlapAdd::PictureOverlapAdd(const Tiles& tiles, const Layout& rows, con
   state.args.scale = static_cast<float>(
       1 / (highest_weight(first.window_x, rows.x.step) * highest_weight(first.window_y, rows.y.step)));
   for (int number = 0; number < std::ssize(tiles.picture.components); ++number) state.add_component(number);
-  for (auto& [number, plane] : state.planes) plane.merger = mergers(gpu).picture(plane.shape, gpu);
+  for (auto& [number, plane] : state.planes) plane.add = make_picture_pass(plane.shape, gpu);
 }
 
 PictureOverlapAdd::PictureOverlapAdd(PictureOverlapAdd&& other) noexcept = default;
@@ -116,14 +126,15 @@ PictureOverlapAdd& PictureOverlapAdd::operator=(PictureOverlapAdd&& other) noexc
 PictureOverlapAdd::~PictureOverlapAdd() = default;
 
 void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::ptrdiff_t shift, void* stream) {
-  PictureMergeArgs args = unmoved(state_).args;
+  PictureSumArgs args = unmoved(state_).args;
   require(rows != nullptr, "the rows are null");
   const auto* next = static_cast<const float*>(rows);
-  for (MergedGrid* own = args.grids; const State::GridPart& grid : state_->grids) {
+  for (SummedGrid* own = args.grids; const State::GridPart& grid : state_->grids) {
     const TileArgs taps = tile_args(grid.source, source);
     if (grid.find_means) grid.find_means->run({taps, grid.source.rows, grid.means.get()}, stream);
     std::copy_n(taps.taps, 3, args.luma);
-    own++->rows = std::exchange(next, next + grid.source.rows * row_bytes(grid.source) / 4);
+    own++->rows = std::exchange(
+        next, next + Int64{grid.source.rows} * grid.source.shape.x.fft_size * grid.source.shape.y.fft_size);
   }
   for (const auto& [number, plane] : state_->planes) {
     const Component& component = state_->picture.components[plane.component];
@@ -135,7 +146,7 @@ void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::pt
     args.stride = view.stride;
     args.line_bytes = plane.line_bytes;
     args.height = component.height;
-    plane.merger->run(args, stream);
+    plane.add->run(args, stream);
   }
 }
 

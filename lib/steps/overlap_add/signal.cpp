@@ -1,20 +1,31 @@
 #include <spectral/overlap_add.h>
 
-#include <array>
-
 #include "core/allocation.h"
-#include "core/mergers.h"
-#include "core/moved.h"
+#include "core/pimpl.h"
+#include "core/steps.h"
 #include "core/window.h"
-#include "spectral/require.h"
+#include "steps/frames/frames.h"
+#include "steps/overlap_add/overlap_add.h"
+#include "stream/carry.h"
 
 namespace spectral {
+namespace {
+
+std::unique_ptr<Pass<SignalSumArgs>> make_signal_pass(const SignalSumShape& shape, const std::shared_ptr<Gpu>& gpu) {
+  if (!gpu) return cpu::make_pass(shape);
+  const auto blocks = [each = block_samples(sample_stride(shape.frames))](const SignalSumArgs& args) {
+    return static_cast<int>(divide_up<Int64>(args.reach - args.begin, each));
+  };
+  return make_gpu_pass<SignalSumArgs>(overlap_add_code(shape), blocks, gpu);
+}
+
+}  // namespace
 
 struct SignalOverlapAdd::State {
   Frames frames;
   Axis axis;
   FrameSource source;
-  SignalMergeShape shape;
+  SignalSumShape shape;
   std::vector<float> window;
   int ring_out = 0;
   float least_weight = 0;
@@ -22,14 +33,14 @@ struct SignalOverlapAdd::State {
   std::int64_t next_frame = 0;
   std::int64_t position = 0;  // Samples before this are out.
   std::int64_t carried_end = 0;
+  Carry carry;  // The sums of the samples from `position` to there.
 
-  struct Processor {
+  struct Device {
     std::shared_ptr<Gpu> gpu;
-    std::unique_ptr<Merger<SignalMergeArgs>> merger;
-    std::unique_ptr<Merger<MeanArgs>> find_means;
+    std::unique_ptr<Pass<SignalSumArgs>> add;
+    std::unique_ptr<Pass<MeanArgs>> find_means;
     std::shared_ptr<float> window;
     std::shared_ptr<int> channels;
-    std::array<std::shared_ptr<float>, 2> carries;  // The one to read, and the one to write.
     std::shared_ptr<Complex<float>> means;
     std::int64_t mean_rows = 0;
   } on;
@@ -39,18 +50,14 @@ struct SignalOverlapAdd::State {
     return (std::size_t{1} * shape.frames.channels * shape.frames.parts + 1) * shape.span;
   }
 
-  Processor prepare(const std::shared_ptr<Gpu>& gpu) const {
+  Device prepare(const std::shared_ptr<Gpu>& gpu) const {
     // Of a channel that is listed twice, the last row counts.
     std::vector<int> channels = source.channels;
     for (auto own = channels.begin(); own != channels.end(); ++own) {
       if (std::find(own + 1, channels.end(), *own) != channels.end()) *own = -1;
     }
-    return {gpu,
-            mergers(gpu).signal(shape, gpu),
-            frames.remove_mean ? mergers(gpu).means(source, gpu) : nullptr,
-            copy_to(gpu, window),
-            copy_to(gpu, channels),
-            {allocate_on<float>(gpu, carry_floats()), allocate_on<float>(gpu, carry_floats())}};
+    return {gpu, make_signal_pass(shape, gpu), frames.remove_mean ? make_mean_pass(row_source(source), gpu) : nullptr,
+            copy_to(gpu, window), copy_to(gpu, channels)};
   }
 };
 
@@ -74,6 +81,8 @@ SignalOverlapAdd::SignalOverlapAdd(const Frames& frames, const Layout& rows, boo
   state_->least_weight =
       static_cast<float>(std::max(kLeastWeight * highest_weight(state_->window, rows.x.step), 1e-30));
   state_->on = state_->prepare(gpu);
+  state_->carry = Carry(state_->carry_floats() * sizeof(float));
+  state_->carry.on(gpu);
 }
 
 SignalOverlapAdd::SignalOverlapAdd(SignalOverlapAdd&& other) noexcept = default;
@@ -94,7 +103,7 @@ SampleRange SignalOverlapAdd::next_samples(const SignalView& source, bool ended)
 
 void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ended, void* output, void* stream) {
   State& state = unmoved(state_);
-  State::Processor& on = state.on;
+  State::Device& on = state.on;
   const SampleRange range = next_samples(source, ended);
   const std::int64_t count = source.frames * state.shape.frames.channels;
   require(source.frames >= 0 && count <= 1 << 30 && source.frames * state.axis.step <= 1 << 30,
@@ -109,7 +118,8 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
   if (source.first_frame != state.next_frame || range.begin != state.position) state.carried_end = range.begin;
   const std::int64_t last_end =
       source.frames > 0 ? state.start(source.first_frame + source.frames - 1) + state.shape.span : 0;
-  const SignalMergeArgs args{
+  const CarryView carried = state.carry.on(on.gpu);
+  const SignalSumArgs args{
       .source = {static_cast<const Byte*>(source.data), source.first_sample, source.length, 0,
                  state.start(source.first_frame)},
       .rows = static_cast<const float*>(rows),
@@ -121,8 +131,8 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
               on.means = allocate_on<Complex<float>>(on.gpu, on.mean_rows = 2 * count);
             return on.means.get();
           }(),
-      .carried = on.carries[0].get(),
-      .to_carry = on.carries[1].get(),
+      .carried = reinterpret_cast<const float*>(carried.earlier),
+      .to_carry = reinterpret_cast<float*>(carried.later),
       .output = static_cast<Byte*>(output),
       .begin = range.begin,
       .carried_end = state.carried_end,
@@ -134,8 +144,8 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
       .least_weight = state.least_weight};
   if (on.find_means && count > 0) on.find_means->run({args.source, static_cast<int>(count), on.means.get()}, stream);
   if ((count > 0 && args.reach > args.begin) || args.end > args.begin) {
-    on.merger->run(args, stream);
-    std::swap(on.carries[0], on.carries[1]);
+    on.add->run(args, stream);
+    state.carry.advance(std::max<std::int64_t>(source.frames, 1));
   }
   state.next_frame = source.first_frame + source.frames;
   state.position = range.end;
@@ -146,10 +156,8 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
 void SignalOverlapAdd::move_to(const std::shared_ptr<Gpu>& gpu) {
   State& state = unmoved(state_);
   if (gpu == state.on.gpu) return;
-  State::Processor next = state.prepare(gpu);
-  std::vector<float> carry(state.carry_floats());
-  copy_through(state.on.gpu, state.on.carries[0].get(), carry.size(), carry.data());
-  copy_through(gpu, carry.data(), carry.size(), next.carries[0].get());
+  State::Device next = state.prepare(gpu);
+  state.carry.on(gpu);
   state.on = std::move(next);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cpu/executable.h"
+#include "steps/peaks/peaks.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/peaks/cpu.cpp"
@@ -117,13 +118,15 @@ class Bounds {
 
 class PeakKernel final : public Kernel {
  public:
-  explicit PeakKernel(const PeakShape& shape) : bins_(row_bins(shape.bins)), powers_(bins_), bounds_(shape) {
+  explicit PeakKernel(const PeakShape& shape)
+      : shape_(shape), bins_(row_bins(shape.bins)), powers_(bins_), bounds_(shape) {
     found_.reserve(bins_ / 2 + 1);
     taken_.reserve(shape.max_peaks);
   }
 
-  void run(const Stage& stage, Batch<const float> in, Batch<float> out, int count) override {
-    const auto& [shape, values] = std::get<PeakStage>(stage);
+  void run(const void* any, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    const PeakShape& shape = shape_;
+    const auto& values = *static_cast<const PeakValues*>(any);
     for (int index = 0; index < count; ++index) {
       const PowerRow row{powers_.get(), in[index]};
       const Rules rules{shape, values, row};
@@ -199,6 +202,7 @@ class PeakKernel final : public Kernel {
     }
   }
 
+  PeakShape shape_;
   int bins_;
   Floats powers_;
   Bounds bounds_;
@@ -218,8 +222,8 @@ namespace spectral::cpu {
 
 HWY_EXPORT(new_peak_kernel);
 
-std::unique_ptr<Kernel> make_kernel(const PeakStage& stage) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_peak_kernel)(stage.shape));
+std::unique_ptr<Kernel> make_kernel(const PeakShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_peak_kernel)(shape));
 }
 
 }  // namespace spectral::cpu

@@ -1,7 +1,7 @@
 // The peak step on the GPU.
 #pragma once
 
-#include "cuda/held.cuh"
+#include "cuda/fragment.cuh"
 #include "steps/peaks/search_global.cuh"
 #include "steps/peaks/search_shared.cuh"
 
@@ -21,8 +21,8 @@ struct PeakStep {
   }
 
   template <class Team, class Value, class Map>
-  SPECTRAL_INLINE void write(const Team& team, const Held<Value, Map>& held, const Launch& launch) const {
-    Value* const bins = stage_row(team, held);
+  SPECTRAL_INLINE void write(const Team& team, const Fragment<Value, Map>& fragment, const Launch& launch) const {
+    Value* const bins = stage_row(team, fragment);
 
     constexpr int kRead = Shape.dimensions == 1 ? run_length(kBins, Team::kSize) * Team::kSize + 1 : kBins;
     SPECTRAL_UNROLL

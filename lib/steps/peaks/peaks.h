@@ -1,20 +1,13 @@
-// The peak search step.
+// The peak search step, which has one kernel for spectra and one for correlations.
 #pragma once
 
-#include <spectral/recipe.h>
-
+#include "core/definition.h"
+#include "steps/peaks/correlation_rules.h"
 #include "steps/peaks/rules.h"
 
-namespace spectral {
+namespace spectral::cpu {
 
-struct PeakStage {
-  PeakShape shape;
-  PeakValues values;
-};
+std::unique_ptr<Kernel> make_kernel(const PeakShape& shape);
+std::unique_ptr<Kernel> make_kernel(const CorrelationPeakShape& shape);
 
-inline Int64 row_bytes(const PeakStage& stage) { return Int64{16} * stage.shape.max_peaks; }
-
-Layout step_layout(const Peaks& peaks, const Layout& input);
-PeakStage peak_stage(const Peaks& peaks, const Layout& input);
-
-}  // namespace spectral
+}  // namespace spectral::cpu

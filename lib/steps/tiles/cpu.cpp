@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cpu/executable.h"
+#include "steps/tiles/tiles.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/tiles/cpu.cpp"
@@ -55,11 +56,11 @@ class TileLoader final : public Loader {
   }
 
   void start(const SourceArgs& args, int /*rows*/) override {
-    args_ = std::get<TileArgs>(args);
+    args_ = args.as<TileArgs>();
     for (Strip& strip : strips_) strip.end = strip.begin;
   }
 
-  void load(int first_row, int count, Batch<float> out) override {
+  void load(int first_row, int count, RowSpan<float> out) override {
     int tile = first_row / shape_.components;
     int component = first_row % shape_.components;
     for (int index = 0; index < count; ++index) {
@@ -85,7 +86,7 @@ class TileLoader final : public Loader {
 
   Int64 strip_width(int tiles) const { return Int64{tiles - 1} * shape_.x.step + shape_.x.size; }
 
-  SPECTRAL_INLINE Batch<const float> pixels(int tile, int component) {
+  SPECTRAL_INLINE RowSpan<const float> pixels(int tile, int component) {
     Strip& strip = strips_[component];
     if (tile < strip.begin || tile >= strip.end) fill(strip, args_.taps + component, tile);
     return {strip.floats.get() + Int64{tile - strip.begin} * shape_.x.step, pitch_};
@@ -126,7 +127,7 @@ class TileLoader final : public Loader {
     }
   }
 
-  void apply_window(Batch<const float> from, float gain, Batch<float> to) const {
+  void apply_window(RowSpan<const float> from, float gain, RowSpan<float> to) const {
     const int width = shape_.x.size;
     const float mean = shape_.remove_mean ? mean_of(from, width, shape_.y.size, 1).re : 0;
     if (width >= kLanes) return weigh(Tag{}, from, mean, gain, to);
@@ -137,7 +138,7 @@ class TileLoader final : public Loader {
 
   // A column of vectors at a time. The last one may redo part of the one before.
   template <class Lanes>
-  SPECTRAL_INLINE void weigh(Lanes lanes, Batch<const float> from, float mean, float gain, Batch<float> to) const {
+  SPECTRAL_INLINE void weigh(Lanes lanes, RowSpan<const float> from, float mean, float gain, RowSpan<float> to) const {
     constexpr int kCount = hn::MaxLanes(Lanes{});
     const int width = shape_.x.size;
     const int height = shape_.y.size;

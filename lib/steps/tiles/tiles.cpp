@@ -2,15 +2,76 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/geometry.h"
 #include "core/window.h"
-#include "spectral/require.h"
+#include "cpu/executable.h"
 
 namespace spectral {
 namespace {
 
 constexpr std::array kLumaWeights{0.2126, 0.7152, 0.0722};  // BT.709
+
+Description describe_tiles() {
+  constexpr Range kSide{0, kMaxTileSide};
+  constexpr Range kPaddedSide{-1, kMaxTileSide};
+  return {
+      "tiles",
+      "Cuts pictures into overlapped, windowed and zero-padded tiles",
+      {bound(&Tiles::tile_width, {.name = "tile-width",
+                                  .help = "The width of the window; 0 is the whole picture's",
+                                  .unit = "pixels",
+                                  .range = kSide}),
+       bound(&Tiles::tile_height,
+             {.name = "tile-height", .help = "Its height; 0 is tile-width", .unit = "pixels", .range = kSide}),
+       bound(
+           &Tiles::overlap,
+           {.name = "overlap", .help = "The share of a tile that the next one repeats", .range = {0, 1, false, true}}),
+       bound(&Tiles::step_x, {.name = "step-x",
+                              .help = "From a tile to the one on its right; 0 follows overlap",
+                              .unit = "pixels",
+                              .range = {0}}),
+       bound(&Tiles::step_y, {.name = "step-y",
+                              .help = "From a tile to the one below; 0 follows overlap",
+                              .unit = "pixels",
+                              .range = {0}}),
+       bound(&Tiles::fft_width,
+             {.name = "fft-width",
+              .help = "The zero-padded width, no less than the tile's; 0 is that, and -1 the next power of two",
+              .unit = "pixels",
+              .range = kPaddedSide}),
+       bound(&Tiles::fft_height,
+             {.name = "fft-height",
+              .help = "The zero-padded height, no less than the tile's; 0 is that, and -1 the next power of two",
+              .unit = "pixels",
+              .range = kPaddedSide}),
+       bound(&Tiles::window, &Window::kind, window_kind_setting()),
+       bound(&Tiles::window, &Window::parameter, window_parameter_setting()),
+       bound(&Tiles::edges, {.name = "edges",
+                             .help = "Whether tiles may reach past the picture, and what they find there",
+                             .choices = {"Edges",
+                                         {{"drop", "Only whole tiles, from the top left"},
+                                          {"zero", "Tiles cover the picture, with zeros around it"},
+                                          {"reflect", "Tiles cover the picture, with its mirror image around it"}}}}),
+       bound(&Tiles::component_names, {.name = "components", .help = "luma, all, or a list such as u,v or r,g,b"}),
+       bound(&Tiles::remove_mean, {.name = "remove-mean", .help = "Subtract each tile's mean before the window"})}};
+}
+
+void number_components(Tiles& tiles) {
+  const std::string list = std::exchange(tiles.component_names, "luma");
+  if (list == "luma") return;
+  require(tiles.components.empty(), "components and component_names are both set: keep one");
+  const std::string letters =
+      std::string(tiles.picture.rgb ? "rgba" : "yuva").substr(0, tiles.picture.components.size());
+  std::string all;
+  for (const char letter : letters) all += text(all.empty() ? "" : ",", letter);
+  for (const std::string& item : split_list(list == "all" ? all : list)) {
+    require(item.size() == 1 && letters.find(item) != std::string::npos, "components=", list, " names '", item,
+            "', which the picture does not have: use luma, all, or a list from ", all);
+    tiles.components.push_back(static_cast<int>(letters.find(item)));
+  }
+}
 
 bool mixes_luma(const Tiles& tiles) { return tiles.components.empty() && tiles.picture.rgb; }
 
@@ -104,9 +165,7 @@ TileSource grid_source(const Tiles& tiles, const Layout& layout, const Grid& gri
   return source;
 }
 
-}  // namespace
-
-Layout source_layout(const Tiles& tiles) {
+Layout tiles_layout(const Tiles& tiles) {
   const std::vector<std::vector<int>> grids = grid_components(tiles);
   const Component& first = tiles.picture.components[grids[0][0]];
   const bool whole_width = tiles.tile_width == 0;
@@ -133,12 +192,45 @@ Layout source_layout(const Tiles& tiles) {
             tiles.edges == Edges::drop ? ": use smaller tiles, or edges=zero or edges=reflect"
                                        : ": lower step-x and step-y");
   }
-  check_frame_bytes(layout);
   return layout;
 }
 
+LoadCode tile_load(const TileSource& source) {
+  const TileShape& shape = source.shape;
+  std::vector<float> window = source.window_y;
+  window.insert(window.end(), source.window_x.begin(), source.window_x.end());
+  return {{"steps/tiles/load.cuh", text("TileLoad<", constant("TileShape", shape), ">")},
+          std::move(window),
+          {},
+          shape.x.fft_size,
+          shape.remove_mean != 0,
+          shape.x.size};
+}
+
+Lowering lower_tiles(const Tiles& tiles) {
+  Lowering lowering;
+  for (const TileSource& grid : tile_sources(tiles)) {
+    lowering.sources.push_back(row_source(
+        grid, [grid](const Input& input, Int64 /*frame*/) { return tile_args(grid, std::get<PictureView>(input)); }));
+  }
+  return lowering;
+}
+
+Int64 frames_of_picture(const Tiles& /*tiles*/, const Input& /*input*/) { return 1; }
+
+}  // namespace
+
+RowSource row_source(const TileSource& source, decltype(RowSource::bind) bind) {
+  const auto own = std::make_shared<const TileSource>(source);
+  return {.row_bytes = Int64{4} * source.shape.x.fft_size * source.shape.y.fft_size,
+          .bind = std::move(bind),
+          .make_loader = [own] { return cpu::make_loader(*own); },
+          .code = [own] { return tile_load(*own); },
+          .grid_rows = source.rows};
+}
+
 std::vector<TileSource> tile_sources(const Tiles& tiles) {
-  const Layout layout = source_layout(tiles);
+  const Layout layout = tiles_layout(tiles);
   std::vector<TileSource> sources;
   for (const Grid& grid : layout.grids) sources.push_back(grid_source(tiles, layout, grid));
   return sources;
@@ -163,6 +255,16 @@ TileSource dense_tile_source(const Layout& layout) {
       .window_x = std::vector(width, 1.0F),
       .window_y = std::vector(height, 1.0F),
       .args = {.taps = {{.stride = Int64{4} * width, .pixel_stride = 4}}, .width = width}};
+}
+
+template <>
+const SourceDefinition<Tiles>& source_definition() {
+  static const auto& definition = *new SourceDefinition<Tiles>{.description = describe_tiles(),
+                                                               .resolve = number_components,
+                                                               .layout = tiles_layout,
+                                                               .lower = lower_tiles,
+                                                               .frames_in = frames_of_picture};
+  return definition;
 }
 
 }  // namespace spectral

@@ -1,0 +1,77 @@
+// What a step's folder tells the rest of the library. Each step and source specializes definition() once.
+#pragma once
+
+#include <spectral/plan.h>
+
+#include "core/description.h"
+#include "core/program.h"
+#include "files/table.h"
+
+namespace spectral {
+
+class Accumulator;
+
+// What a step or a source adds to a program.
+struct Lowering {
+  std::vector<Stage> stages{};
+  // A source has one of these for each part of a frame. A step that reads its neighbours replaces them with its own.
+  std::vector<RowSource> sources{};
+  // If set, this puts the compiled program inside one that runs passes after it.
+  std::function<std::unique_ptr<Executable>(std::unique_ptr<Executable> inner, const Program& program,
+                                            const std::shared_ptr<Gpu>& gpu)>
+      wrap{};
+};
+
+// The frames around its own that each result of a step reads. The step gets a RowsView, in which result i has its own
+// frame at `data` + i stride, with the later ones after it, and its earlier ones at `reference` + i stride.
+struct Neighbours {
+  int before = 0;
+  int after = 0;
+  int stride = 1;  // Frames from one result to the next.
+  // Whether frames outside the stream count as zeros. Otherwise those that lack a neighbour give no result.
+  bool pads = false;
+  // Whether the one earlier frame is always the first of the stream, at `reference` itself.
+  bool holds_first = false;
+
+  bool operator==(const Neighbours&) const = default;
+};
+
+// Each function gets settings that are in their ranges. All but `layout` and `lower` may be null.
+template <class Settings>
+struct StepDefinition {
+  Description description;
+  // Replaces the name of a file with what it holds.
+  void (*resolve)(Settings& settings, const Layout& input, TableFile& file) = nullptr;
+  // Throws unless the settings that can change from frame to frame suit each other and the input.
+  void (*check_values)(const Settings& settings, const Layout& input) = nullptr;
+  // Throws unless all else does.
+  Layout (*layout)(const Settings& settings, const Layout& input);
+  Lowering (*lower)(const Settings& settings, const Layout& input, const Layout& output);
+  // A warning about settings that work, but hardly as meant. Empty if there is none.
+  std::string (*advice)(const Settings& settings, const Layout& input, const Layout& output) = nullptr;
+
+  // For a step that reads other frames than its own. Its input is in memory, so it starts a kernel.
+  Neighbours (*neighbours)(const Settings& settings) = nullptr;
+  // For a step that carries state from batch to batch. `streamed_layout` is of what that gives, if `layout` is not.
+  std::unique_ptr<Accumulator> (*accumulator)() = nullptr;
+  Layout (*streamed_layout)(const Source& source, const Layout& input) = nullptr;
+};
+
+template <class Settings>
+struct SourceDefinition {
+  Description description;
+  // Replaces names with numbers. It may be null.
+  void (*resolve)(Settings& settings) = nullptr;
+  Layout (*layout)(const Settings& settings);
+  Lowering (*lower)(const Settings& settings);
+  // The frames that `input` asks for. It is this source's kind of view. Throws unless it holds them.
+  Int64 (*frames_in)(const Settings& settings, const Input& input);
+};
+
+template <class Settings>
+const StepDefinition<Settings>& step_definition();
+
+template <class Settings>
+const SourceDefinition<Settings>& source_definition();
+
+}  // namespace spectral

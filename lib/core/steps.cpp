@@ -1,0 +1,99 @@
+#include "core/steps.h"
+
+#include "core/geometry.h"
+#include "stream/accumulator.h"
+
+namespace spectral::inline internal {
+
+const Description& description_of(const Source& source) {
+  return std::visit([]<class S>(const S&) -> const Description& { return source_definition<S>().description; }, source);
+}
+
+const Description& description_of(const Step& step) {
+  return std::visit([]<class S>(const S&) -> const Description& { return step_definition<S>().description; }, step);
+}
+
+Source resolved(Source source) {
+  std::visit(
+      []<class S>(S& settings) {
+        if (const auto resolve = source_definition<S>().resolve) resolve(settings);
+      },
+      source);
+  return source;
+}
+
+Step resolved(Step step, const Layout& input, TableFile& file) {
+  std::visit(
+      [&]<class S>(S& settings) {
+        if (const auto resolve = step_definition<S>().resolve) resolve(settings, input, file);
+      },
+      step);
+  return step;
+}
+
+Layout source_layout(const Source& source) {
+  check_ranges(description_of(source), address_of(source));
+  Layout layout =
+      std::visit([]<class S>(const S& settings) { return source_definition<S>().layout(settings); }, source);
+  check_frame_bytes(layout);
+  return layout;
+}
+
+void check_values(const Step& step, const Layout& input) {
+  std::visit(
+      [&]<class S>(const S& settings) {
+        if (const auto check = step_definition<S>().check_values) check(settings, input);
+      },
+      step);
+}
+
+Layout step_layout(const Step& step, const Layout& input) {
+  check_ranges(description_of(step), address_of(step));
+  Layout layout =
+      std::visit([&]<class S>(const S& settings) { return step_definition<S>().layout(settings, input); }, step);
+  check_values(step, input);
+  check_frame_bytes(layout);
+  return layout;
+}
+
+Layout streamed_layout(const Step& step, const Source& source, const Layout& input) {
+  const Layout rows = source_layout(Rows{input});
+  const Layout layout = step_layout(step, rows);
+  const auto streamed = std::visit([]<class S>(const S&) { return step_definition<S>().streamed_layout; }, step);
+  return streamed != nullptr ? streamed(source, rows) : layout;
+}
+
+std::string advice_on(const Step& step, const Layout& input) {
+  return std::visit(
+      [&]<class S>(const S& settings) {
+        const StepDefinition<S>& definition = step_definition<S>();
+        return definition.advice != nullptr ? definition.advice(settings, input, definition.layout(settings, input))
+                                            : "";
+      },
+      step);
+}
+
+std::optional<Neighbours> neighbours_of(const Step& step) {
+  return std::visit(
+      []<class S>(const S& settings) {
+        const auto neighbours = step_definition<S>().neighbours;
+        return neighbours != nullptr ? std::optional(neighbours(settings)) : std::nullopt;
+      },
+      step);
+}
+
+std::unique_ptr<Accumulator> make_accumulator(const Step& step) {
+  const auto make = std::visit([]<class S>(const S&) { return step_definition<S>().accumulator; }, step);
+  return make != nullptr ? make() : nullptr;
+}
+
+bool differs_in_values_alone(const Step& step, const Step& other) {
+  if (step.index() != other.index()) return false;
+  Step changed = step;
+  for (const Setting& setting : description_of(step).settings) {
+    if (setting.change != Change::new_plan) setting.set(address_of(changed), setting.get(address_of(other)));
+  }
+  return changed == other;
+}
+
+}  // namespace spectral::inline internal

@@ -1,0 +1,48 @@
+// Numbers that users keep in files: the taps of a filter, or the weights of a bank.
+#pragma once
+
+#include <complex>
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spectral {
+
+// No frame has room for more taps, or has more bins.
+constexpr std::size_t kMaxTableSide = 1 << 24;
+
+// Row by row. A row of a sound file is one sample of every channel, and a vector is one column.
+struct Table {
+  std::vector<std::complex<float>> values;
+  std::size_t columns = 1;
+  bool is_complex = false;
+  bool is_array = false;  // Unlike a sound file, an array does not say which axis counts the channels.
+
+  std::size_t rows() const { return values.size() / columns; }
+};
+
+// How errors speak of a table.
+struct TableWords {
+  const char* setting;  // That names the file.
+  const char* value;    // Such as "tap".
+  const char* shapes;   // Such as "neither (taps,) nor (taps, channels)".
+};
+
+// The file that was last read for a step. It is kept, so that other settings may change after the file is gone.
+struct TableFile {
+  std::string path;
+  int rate = 0;
+  std::shared_ptr<const Table> table;
+
+  // Reads a .npy file, or a sound file at `wanted_rate` if that is not 0, unless that is the one here. An empty path
+  // forgets the file and gives null.
+  const Table* read(const std::string& wanted_path, int wanted_rate, const TableWords& words);
+};
+
+// The readers of each format. They throw SettingsError.
+Table npy_table(std::string_view file, const TableWords& words);
+Table sound_table(const std::string& path, std::string_view bytes, int rate);
+
+}  // namespace spectral

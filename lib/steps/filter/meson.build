@@ -1,0 +1,3 @@
+step_sources += files('filter.cpp')
+simd_sources += files('cpu.cpp')
+kernel_files += files('filter.cuh', 'gains.h')

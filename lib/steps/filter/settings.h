@@ -1,0 +1,26 @@
+#pragma once
+
+#include <spectral/choices.h>
+
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace spectral {
+
+// Complex bins to complex bins. All but `mode` and the taps can change without a new plan.
+struct Filter {
+  FilterMode mode = FilterMode::band;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+  bool invert = false;
+  double sigma = 0.01;
+  std::vector<std::vector<float>> taps;  // One set for all channels, or one for each.
+  // Empty, or for IQ the imaginary parts of `taps`, in the same shape.
+  std::vector<std::vector<float>> imaginary_taps{};
+  std::string taps_location{};  // In place of both: a sound file or a .npy file.
+
+  bool operator==(const Filter&) const = default;
+};
+
+}  // namespace spectral

@@ -1,0 +1,3 @@
+step_sources += files('filter_bank.cpp')
+simd_sources += files('cpu.cpp')
+kernel_files += files('band_rules.h', 'filter_bank.cuh')

@@ -1,0 +1,1 @@
+step_sources += files('max_pool.cpp')

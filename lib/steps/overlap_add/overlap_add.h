@@ -1,0 +1,24 @@
+// The overlap-add step. It has no stage: passes write the frames of a batch into a copy of their source.
+#pragma once
+
+#include "core/definition.h"
+#include "core/pass.h"
+#include "steps/overlap_add/sums.h"
+
+namespace spectral {
+
+PassCode overlap_add_code(const SignalSumShape& shape);
+PassCode overlap_add_code(const PictureSumShape& shape);
+
+// What an overlap-add gives.
+Layout signal_layout(const Signal& signal);
+Layout picture_layout(std::size_t bytes);
+
+std::unique_ptr<Accumulator> make_overlap_add_accumulator();
+
+namespace cpu {
+std::unique_ptr<Pass<SignalSumArgs>> make_pass(const SignalSumShape& shape);
+std::unique_ptr<Pass<PictureSumArgs>> make_pass(const PictureSumShape& shape);
+}  // namespace cpu
+
+}  // namespace spectral

@@ -1,0 +1,124 @@
+// The peak search in a correlation, on the GPU. Lanes first look only at values that could beat the highest one, which
+// as a rule settles the strongest peak.
+#pragma once
+
+#include "cuda/fragment.cuh"
+#include "steps/fft/bins.h"
+#include "steps/peaks/correlation_rules.h"
+
+namespace spectral {
+
+template <const CorrelationPeakShape& Shape>
+struct CorrelationPeakStep {
+  static constexpr bool kWritesOutput = true;
+  static constexpr int kLength = Shape.width * Shape.height;
+
+  CorrelationPeakValues values;
+
+  template <class Team, class Value, class Map>
+  SPECTRAL_INLINE void write(const Team& team, const Fragment<Value, Map>& fragment, const Launch& launch) const {
+    constexpr int kPitch = Shape.height > 1 ? Shape.width | 1 : Shape.width;
+    Value* const row = stage_row(team, fragment);
+    Range range;
+    SPECTRAL_UNROLL
+    for (int slot = 0; slot < Map::kSlots; ++slot) {
+      if constexpr (Shape.is_complex) {
+        if (fragment.map.has(slot)) range.add(sqrtf(unit_to_power(Output::complex, fragment.values[slot])));
+      } else {
+        if (fragment.map.has(slot)) range.add(fragment.values[slot]);
+      }
+    }
+    search(team, {Shape, values, reinterpret_cast<const float*>(row), kPitch}, range,
+           reinterpret_cast<int*>(row + kPitch * Shape.height), launch);
+  }
+
+  template <TeamShape Threads>
+  SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
+    const Team<Threads> team(launch.rows);
+    if (team.is_idle(launch.rows)) return;
+    const Correlation correlation{
+        Shape, values, reinterpret_cast<const float*>(rows) + Int64{team.row} * kLength * (1 + Shape.is_complex),
+        Shape.width};
+    Range range;
+    for (int position = team.lane; position < kLength; position += Threads.size) range.add(correlation.at(position));
+    search(team, correlation, range, reinterpret_cast<int*>(team.scratch), launch);
+  }
+
+  struct Range {
+    float lowest = 3e38F;
+    float highest = -3e38F;
+    float zero_or_nan = 0;
+
+    SPECTRAL_INLINE void add(float value) {
+      lowest = fminf(lowest, value);
+      highest = fmaxf(highest, value);
+      zero_or_nan = fmaf(value, 0, zero_or_nan);
+    }
+  };
+
+  // A lane's best peak from `floor` up that is clear of those taken.
+  template <class Team>
+  static SPECTRAL_INLINE LagPeak best_of(const Team& team, const Correlation& correlation, float floor, float tolerance,
+                                         const int* taken, int found) {
+    LagPeak best;
+#pragma unroll 2
+    for (int first = 0; first < kLength; first += 32 * Team::kSize) {
+      unsigned bits = 0;
+      SPECTRAL_UNROLL
+      for (int index = 0; index < lesser(32, divide_up(kLength, Team::kSize)); ++index) {
+        const int position = first + index * Team::kSize + team.lane;
+        if (position < kLength && correlation.at(position) >= floor) bits |= 1U << index;
+      }
+      for (; bits != 0; bits &= bits - 1) {
+        const LagPeak peak = correlation.peak_at(first + (__ffs(bits) - 1) * Team::kSize + team.lane, tolerance);
+        bool wins = peak.outranks(best, tolerance);
+        for (int rank = 0; Shape.max_peaks > 1 && wins && rank < found; ++rank)
+          wins = !correlation.are_too_close(peak.position, taken[rank]);
+        if (wins) best = peak;
+      }
+    }
+    return best;
+  }
+
+  template <class Team>
+  static SPECTRAL_INLINE void search(const Team& team, const Correlation& correlation, const Range& range, int* taken,
+                                     const Launch& launch) {
+    const auto highest_of = [&](float value) {
+      return team.reduce(value, [](float a, float b) { return fmaxf(a, b); });
+    };
+    const ValueRange extremes{-highest_of(-range.lowest), highest_of(range.highest)};
+    const float lowest = extremes.lowest;
+    const float tolerance = extremes.tolerance();
+    float sure = extremes.highest;  // No peak that the lanes have passed over reaches this.
+    bool searching = team.sum(range.zero_or_nan) == 0 && !extremes.is_level(Shape);
+    bool stale = searching;
+    int found = 0;
+    LagPeak offer;
+    float4* const slots = reinterpret_cast<float4*>(launch.output) + Int64{team.row} * Shape.max_peaks;
+    while (team.any(searching)) {
+      if (stale) offer = best_of(team, correlation, extremes.floor_for(sure), tolerance, taken, found);
+      const float best = highest_of(offer.height);
+      const unsigned nearness = offer.height >= best - tolerance ? ~__float_as_uint(offer.lag_squared()) : 0;
+      const int winner = ~team.max(nearness == team.max(nearness) ? ~offer.position : 0);
+      const bool unsure = searching && best < sure - 2 * tolerance && sure > lowest;
+      if (unsure) sure = Shape.max_peaks == 1 ? greater(best, lowest) : lowest;
+      const bool takes = searching && !unsure && winner != LagPeak{}.position;
+      if (takes && offer.position == winner) {
+        float slot[4];
+        correlation.describe(offer, slot);
+        if (team.has_row) slots[found] = make_float4(slot[0], slot[1], slot[2], slot[3]);
+      }
+      // Several lanes may have come to the same point of a plateau.
+      if (Shape.max_peaks > 1 && takes && team.lane == 0) taken[found] = winner;
+      team.sync();
+      found += takes ? 1 : 0;
+      searching = unsure || (takes && found < Shape.max_peaks);
+      stale = searching && (unsure || (offer.exists() && correlation.are_too_close(offer.position, winner)));
+    }
+    const float unused = not_a_number();
+    for (int rank = found + team.lane; team.has_row && rank < Shape.max_peaks; rank += Team::kSize)
+      slots[rank] = make_float4(unused, unused, unused, unused);
+  }
+};
+
+}  // namespace spectral

@@ -1,0 +1,110 @@
+// The peak search in a correlation, on the CPU.
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "cpu/executable.h"
+#include "steps/peaks/peaks.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "steps/peaks/cpu_correlation.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace spectral::cpu::HWY_NAMESPACE {
+namespace {
+
+class CorrelationPeakKernel final : public Kernel {
+ public:
+  explicit CorrelationPeakKernel(const CorrelationPeakShape& shape)
+      : shape_(shape), length_(shape.width * shape.height), heights_(length_) {
+    found_.reserve(length_ / 2 + 1);
+  }
+
+  void run(const void* any, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    const CorrelationPeakShape& shape = shape_;
+    const auto& values = *static_cast<const CorrelationPeakValues*>(any);
+    for (int row = 0; row < count; ++row) {
+      std::fill_n(out[row], 4 * shape.max_peaks, not_a_number());
+      search({shape, values, in[row], shape.width}, out[row]);
+    }
+  }
+
+ private:
+  void search(const Correlation& correlation, float* slots) {
+    float* const heights = heights_.get();
+    if (!correlation.shape.is_complex) std::copy_n(correlation.row, length_, heights);
+    for (int at = 0; correlation.shape.is_complex && at < length_; ++at) heights[at] = correlation.at(at, 0);
+    std::fill_n(heights + length_, kLanes, heights[0]);
+    Real low = splat(heights[0]);
+    Real high = low;
+    Real zero_or_nan = splat(0);
+    for (int at = 0; at < length_; at += kLanes) {
+      low = hn::Min(low, load(heights + at));
+      high = hn::Max(high, load(heights + at));
+      zero_or_nan = mul_add(load(heights + at), splat(0), zero_or_nan);
+    }
+    if (hn::GetLane(hn::SumOfLanes(Tag{}, zero_or_nan)) != 0) return;
+    const ValueRange extremes{hn::GetLane(hn::MinOfLanes(Tag{}, low)), hn::GetLane(hn::MaxOfLanes(Tag{}, high))};
+    if (extremes.is_level(correlation.shape)) return;
+    const float tolerance = extremes.tolerance();
+    // As a rule the strongest peak is among the few values that could beat the highest.
+    if (correlation.shape.max_peaks == 1) collect(correlation, extremes.floor_for(extremes.highest), tolerance);
+    if (correlation.shape.max_peaks > 1 || found_.empty() || found_[0].height < extremes.highest - 2 * tolerance)
+      collect(correlation, extremes.lowest, tolerance);
+    auto taken = found_.begin();
+    for (const LagPeak peak : found_) {
+      if (taken - found_.begin() == correlation.shape.max_peaks) break;
+      if (std::any_of(found_.begin(), taken,
+                      [&](const LagPeak& other) { return correlation.are_too_close(peak.position, other.position); }))
+        continue;
+      correlation.describe(peak, slots + 4 * (taken - found_.begin()));
+      *taken++ = peak;
+    }
+  }
+
+  // Finds the peaks from `floor` up, in their order.
+  void collect(const Correlation& correlation, float floor, float tolerance) {
+    found_.clear();
+    const float* const heights = heights_.get();
+    for (int first = 0; first < length_; first += kLanes) {
+      if (hn::AllFalse(Tag{}, load(heights + first) >= splat(floor))) continue;
+      for (int at = first; at < std::min(first + kLanes, length_); ++at) {
+        if (const LagPeak peak = heights[at] >= floor ? correlation.peak_at(at, tolerance) : LagPeak{}; peak.exists())
+          found_.push_back(peak);
+      }
+    }
+    std::ranges::sort(found_, std::greater(), &LagPeak::height);
+    for (auto first = found_.begin(), end = first; first != found_.end(); first = end) {
+      end = std::find_if(first, found_.end(),
+                         [&](const LagPeak& peak) { return peak.height < first->height - tolerance; });
+      std::sort(first, end, [](const LagPeak& a, const LagPeak& b) { return a.is_nearer(b); });
+    }
+  }
+
+  CorrelationPeakShape shape_;
+  int length_;
+  Floats heights_;
+  std::vector<LagPeak> found_;
+};
+
+}  // namespace
+
+Kernel* new_correlation_peak_kernel(const CorrelationPeakShape& shape) { return new CorrelationPeakKernel(shape); }
+
+}  // namespace spectral::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace spectral::cpu {
+
+HWY_EXPORT(new_correlation_peak_kernel);
+
+std::unique_ptr<Kernel> make_kernel(const CorrelationPeakShape& shape) {
+  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_correlation_peak_kernel)(shape));
+}
+
+}  // namespace spectral::cpu
+#endif

@@ -1,0 +1,4 @@
+step_sources += files('peaks.cpp', 'table.cpp')
+simd_sources += files('cpu.cpp', 'cpu_correlation.cpp')
+kernel_files += files('correlation.cuh', 'correlation_rules.h', 'peaks.cuh', 'plateau.h', 'prominence.h',
+  'ranking.cuh', 'rules.h', 'search_global.cuh', 'search_shared.cuh')

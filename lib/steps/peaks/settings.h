@@ -1,0 +1,24 @@
+#pragma once
+
+#include <spectral/choices.h>
+
+#include <limits>
+
+namespace spectral {
+
+// Bins to their strongest peaks. All but `max_peaks` can change without a new plan.
+struct Peaks {
+  int max_peaks = 1;
+  double threshold = -120;
+  double prominence = 0;
+  int min_distance = 0;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+  Interpolation interpolation = Interpolation::parabolic;
+  bool ignore_dc = true;
+  double max_lag = std::numeric_limits<double>::infinity();
+
+  bool operator==(const Peaks&) const = default;
+};
+
+}  // namespace spectral

@@ -1,0 +1,22 @@
+#include "steps/peaks/table.h"
+
+namespace spectral::inline internal {
+
+std::span<const Column> peak_columns(const Layout& layout) {
+  using enum Column::Kind;
+  static constexpr Column kAudio[] = {{"frame", count},  {"time", seconds},        {"channel", integer},
+                                      {"rank", integer}, {"frequency", frequency}, {"level", single},
+                                      {"phase", single}};
+  static constexpr Column kVideo[] = {{"frame", count},       {"time", seconds}, {"x", integer}, {"y", integer},
+                                      {"component", integer}, {"rank", integer}, {"fx", single}, {"fy", single},
+                                      {"level", single},      {"phase", single}};
+  static constexpr Column kDelays[] = {kAudio[0], kAudio[1],         kAudio[2],
+                                       kAudio[3], {"delay", single}, {"height", single}};
+  static constexpr Column kShifts[] = {kVideo[0], kVideo[1],      kVideo[2],      kVideo[3],         kVideo[4],
+                                       kVideo[5], {"dx", single}, {"dy", single}, {"height", single}};
+  if (layout.domain == Domain::correlation) return layout.dimensions == 1 ? std::span<const Column>(kDelays) : kShifts;
+  if (layout.dimensions == 1) return kAudio;
+  return kVideo;
+}
+
+}  // namespace spectral::inline internal

@@ -1,0 +1,110 @@
+#include "stream/node.h"
+
+#include "core/logging.h"
+#include "core/steps.h"
+#include "stream/source_copy.h"
+
+namespace spectral {
+
+void Node::configure(const Step& step, const Layout& input, const Embedding& embedding, const std::string& name,
+                     Results& results) {
+  const std::optional<Neighbours> neighbours = neighbours_of(step);
+  if (neighbours && (!queue_ || queue_->neighbours() != *neighbours || input != input_)) {
+    if (queue_) finish(results);
+    queue_.emplace(*neighbours, input.frame_bytes());
+    log_info(LogTopic::fusion, name, " starts a kernel: it reads other rows than its own, so they reach memory first");
+  }
+  if (!link_.own_chain()) accumulator_ = make_accumulator(step);
+  if (accumulator_) accumulator_->update(step, input, results);
+  const bool has_stages = !accumulator_ || accumulator_->has_stages();
+  link_.configure({Rows{input}, std::vector(has_stages ? 1 : 0, step)}, embedding, name, has_stages ? 0 : 1);
+  input_ = input;
+  if (step_ == step) return;
+  step_ = step;
+  ++revision_;
+  earlier_provenance_.reset();
+}
+
+std::string Node::follow(std::vector<Curve>& curves) {
+  std::string objection;
+  void* const settings = address_of(step_);
+  std::vector<double> good;
+  good.reserve(curves.size());
+  for (const Curve& curve : curves) good.push_back(std::get<double>(curve.setting->get(settings)));
+  for (std::size_t frame = 0; frame < curves.front().values.size(); ++frame) {
+    try {
+      for (std::size_t index = 0; Curve & curve : curves) {
+        if (std::isnan(curve.values[frame])) curve.values[frame] = good[index];
+        check_range(*curve.setting, curve.values[frame]);
+        curve.setting->set(settings, curve.values[frame]);
+        ++index;
+      }
+      check_values(step_, input_);
+      for (std::size_t index = 0; const Curve& curve : curves) good[index++] = curve.values[frame];
+    } catch (const SettingsError& error) {
+      objection = error.what();
+      for (std::size_t index = 0; Curve & curve : curves)
+        curve.setting->set(settings, curve.values[frame] = good[index++]);
+    }
+  }
+  curves_ = std::make_shared<const std::vector<Curve>>(curves);
+  earlier_provenance_.reset();
+  return objection;
+}
+
+std::shared_ptr<const Provenance> Node::provenance_after(const Batch& input) {
+  if (!input.provenance) return nullptr;
+  if (std::exchange(earlier_provenance_, input.provenance) != input.provenance) {
+    Provenance provenance{input.provenance->steps, input.provenance->revision + revision_};
+    provenance.steps.push_back(step_);
+    provenance_ = std::make_shared<Provenance>(std::move(provenance));
+  }
+  return provenance_;
+}
+
+void Node::defer(Task task, Batch like, Results& results) const {
+  like.layout = link_.own_chain()->layout;
+  std::int64_t left = like.frames;
+  if (left == 0) return results.push_back(std::move(like));
+  for (; left > 0; left -= like.frames, task.first_frame += like.frames, like.first_frame += like.frames) {
+    task.frames = like.frames = std::min(left, frames_per_batch(*like.layout));
+    results.emplace_back(like).contents = deferred_contents(task);
+  }
+}
+
+void Node::drain_queue(Results& results) {
+  while (std::optional<RowQueue::Ready> ready = queue_->take())
+    defer({link_.own_chain(), std::move(ready->operand)}, std::move(ready->batch), results);
+}
+
+void Node::push(const Batch& input, Results& results) {
+  const std::shared_ptr<const std::vector<Curve>> curves = std::exchange(curves_, nullptr);
+  if (accumulator_) return accumulator_->add(input, link_, results);
+  if (queue_) {
+    queue_->push(input);
+    return drain_queue(results);
+  }
+  Task task = input.frames > 0 ? link_.task_for(input) : Task{};
+  if (curves && task.chain) task.controls.push_back({task.chain->recipe.steps.size() - 1, task.first_frame, curves});
+  defer(std::move(task),
+        {nullptr, input.first_frame, input.frames, false, nullptr, input.source, provenance_after(input)}, results);
+}
+
+void Node::flush(Results& results) {
+  if (accumulator_) accumulator_->flush(results);
+}
+
+void Node::finish(Results& results) {
+  if (accumulator_) accumulator_->finish(results);
+  if (!queue_) return;
+  queue_->end();
+  drain_queue(results);
+  reset();
+}
+
+void Node::reset() {
+  if (accumulator_) accumulator_->reset();
+  if (queue_) queue_ = RowQueue(queue_->neighbours(), input_.frame_bytes());
+}
+
+}  // namespace spectral

@@ -1,0 +1,239 @@
+#include <spectral/stream.h>
+
+#include <deque>
+
+#include "core/logging.h"
+#include "core/pimpl.h"
+#include "core/steps.h"
+#include "stream/background.h"
+#include "stream/head.h"
+#include "stream/node.h"
+#include "stream/placement.h"
+
+namespace spectral {
+namespace {
+
+// The observer of a stream that a program uses directly.
+class LoggingObserver final : public Observer {
+ public:
+  ~LoggingObserver() override {
+    for (const std::shared_future<void>& done : users_of_context_) done.wait();
+  }
+
+  void plan_started(const PlanReport& /*report*/) override {}
+  void warn(const std::string& warning) override { write_log(LogTopic::backend, LogLevel::warning, warning); }
+  std::optional<double> times_left() override { return std::nullopt; }
+  void keep_context_until(std::shared_future<void> done) override {
+    const std::scoped_lock lock(mutex_);
+    users_of_context_.push_back(std::move(done));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::shared_future<void>> users_of_context_;
+};
+
+// A recipe as a stream runs it.
+struct StreamedRecipe {
+  // `earlier_files` are those of the recipe before, or empty.
+  StreamedRecipe(const Recipe& given, std::vector<TableFile> earlier_files)
+      : recipe{resolved(given.source)}, layouts{source_layout(recipe.source)}, files(std::move(earlier_files)) {
+    if (const auto* rows = std::get_if<Rows>(&recipe.source)) layouts[0] = rows->layout;
+    const auto* frames = std::get_if<Frames>(&recipe.source);
+    require(frames == nullptr || !frames->signal.planar, "a stream takes an interleaved signal");
+    require(!std::holds_alternative<Rows>(recipe.source) || !given.steps.empty(), "a recipe on rows needs a step");
+    files.resize(given.steps.size());
+    for (std::size_t index = 0; const Step& step : given.steps) {
+      recipe.steps.push_back(resolved(step, layouts.back(), files[index++]));
+      layouts.push_back(streamed_layout(recipe.steps.back(), recipe.source, layouts.back()));
+    }
+  }
+
+  Recipe recipe;
+  std::vector<Layout> layouts;  // What each step takes, and what the last one gives.
+  std::vector<TableFile> files;
+};
+
+}  // namespace
+
+struct Stream::State {
+  StreamedRecipe checked;
+  Embedding embedding;
+  std::optional<Head> head{};  // Unless the source is Rows.
+  std::vector<Node> nodes{};
+  std::deque<Batch> ready{};
+  bool was_controlled = false;  // Whether the recipe has taken values from curves since the nodes were configured.
+
+  Head& own_head() {
+    require(head.has_value(), "this stream takes batches of rows");
+    return *head;
+  }
+
+  // Takes `batches` through the steps from `first` on.
+  void pass_on(std::size_t first, Results batches) {
+    for (Results next; first < nodes.size() && !batches.empty(); ++first, batches = std::exchange(next, {})) {
+      for (Batch& batch : batches) nodes[first].push(std::exchange(batch, {}), next);
+    }
+    for (Batch& batch : batches) {
+      if (batch.frames > 0 || embedding.copies_source) ready.push_back(std::move(batch));
+    }
+  }
+
+  // Calls `action` on the head, or on each node in turn, and passes on what it gives.
+  template <class Action>
+  void at_head(const Action& action) {
+    Results results;
+    action(own_head(), results);
+    pass_on(0, std::move(results));
+  }
+
+  template <class Action>
+  void at_each_node(const Action& action) {
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+      Results results;
+      action(nodes[index], results);
+      pass_on(index + 1, std::move(results));
+    }
+  }
+
+  void cut(Head::Ending ending) {
+    if (head) at_head([&](Head& own, Results& results) { own.cut(ending, results); });
+    if (ending != Head::Ending::none) at_each_node(std::mem_fn(&Node::finish));
+  }
+
+  void configure() {
+    const auto& [source, steps] = checked.recipe;
+    const auto name_of = [&](const Description& description, bool is_first) {
+      return embedding.name.empty() ? description.name : is_first ? embedding.name : "";
+    };
+    if (!head && !std::holds_alternative<Rows>(source)) head.emplace();
+    if (head) {
+      head->configure(source, embedding, name_of(description_of(source), true),
+                      embedding.copies_source || checked.layouts.back().content == Content::samples);
+    }
+    nodes.resize(steps.size());
+    at_each_node([&](Node& node, Results& results) {
+      const std::size_t index = &node - nodes.data();
+      node.configure(steps[index], checked.layouts[index], embedding,
+                     name_of(description_of(steps[index]), !head && index == 0), results);
+    });
+  }
+
+  void check_rows(const Batch& rows) const {
+    require(!head, "this stream takes ", checked.layouts[0].dimensions == 1 ? "samples" : "pictures", ", not rows");
+    require(rows.layout && *rows.layout == checked.layouts[0], "the batch has another layout than the stream's source");
+    require(rows.frames == 0 || (rows.frames > 0 && rows.contents), "the batch has ", rows.frames,
+            " frames, and no data for them");
+  }
+};
+
+Stream::Stream(const Recipe& recipe, const Placement& placement)
+    : state_(std::make_unique<State>(
+          State{{recipe, {}}, {.placement = placement, .observer = std::make_shared<LoggingObserver>()}})) {
+  check_ranges(placement_description(), &placement);
+  if (placement.backend == Backend::cuda) open_gpu(placement);
+  guard_exit();
+  state_->configure();
+}
+
+Stream::Stream(Stream&& other) noexcept = default;
+Stream& Stream::operator=(Stream&& other) noexcept = default;
+Stream::~Stream() = default;
+
+const Layout& Stream::layout() const { return unmoved(state_).checked.layouts.back(); }
+
+std::span<std::byte> Stream::push_uninitialized(std::size_t bytes) {
+  return unmoved(state_).own_head().history().grow(bytes);
+}
+
+void Stream::push(std::span<const std::byte> samples) {
+  std::ranges::copy(samples, push_uninitialized(samples.size()).begin());
+}
+
+void Stream::push(const Block& samples, std::size_t bytes) {
+  require(samples.data != nullptr || bytes == 0, "the samples are null");
+  ByteHistory& history = unmoved(state_).own_head().history();
+  if (bytes == 0) return;
+  history.borrow(download({samples}, bytes).data, bytes);
+  state_->cut(Head::Ending::none);
+}
+
+void Stream::push(const PictureView& picture) {
+  PictureBlocks blocks;
+  std::ranges::transform(picture.components, blocks.begin(), [](const ComponentView& view) {
+    return ComponentBlock{{{std::shared_ptr<void>(), static_cast<const std::byte*>(view.data)}}, view.stride};
+  });
+  unmoved(state_).at_head([&](Head& head, Results& results) { head.push(blocks, true, results); });
+}
+
+void Stream::push(const PictureBlocks& picture) {
+  unmoved(state_).at_head([&](Head& head, Results& results) { head.push(picture, false, results); });
+}
+
+void Stream::push(const Batch& rows) {
+  unmoved(state_).check_rows(rows);
+  if (std::exchange(state_->was_controlled, false)) state_->configure();
+  state_->pass_on(0, {rows});
+}
+
+std::optional<Batch> Stream::take() {
+  State& state = unmoved(state_);
+  if (state.ready.empty()) state.cut(Head::Ending::none);
+  if (state.ready.empty()) return std::nullopt;
+  Batch batch = std::move(state.ready.front());
+  state.ready.pop_front();
+  return batch;
+}
+
+void Stream::flush() {
+  unmoved(state_).cut(Head::Ending::none);
+  state_->at_each_node(std::mem_fn(&Node::flush));
+}
+
+void Stream::finish() {
+  unmoved(state_).cut(Head::Ending::signal);
+  if (state_->head) state_->head->reset();
+}
+
+void Stream::reset() {
+  State& state = unmoved(state_);
+  if (state.head) state.head->reset();
+  for (Node& node : state.nodes) node.reset();
+  state.ready.clear();
+}
+
+void Stream::update(const Recipe& recipe) {
+  State& state = unmoved(state_);
+  const Recipe& old = state.checked.recipe;
+  require(recipe.source.index() == old.source.index() &&
+              std::ranges::equal(recipe.steps, old.steps, {}, &Step::index, &Step::index),
+          "a stream keeps its kinds of source and steps: make a new one");
+  StreamedRecipe next(recipe, state.checked.files);
+  state.cut(state.head ? state.head->ending_for(next.recipe.source) : Head::Ending::none);
+  state.checked = std::move(next);
+  state.configure();
+}
+
+void StreamAccess::embed(Stream& stream, const Embedding& embedding) {
+  unmoved(stream.state_).embedding = embedding;
+  stream.state_->configure();
+}
+
+std::shared_ptr<Gpu> StreamAccess::input_gpu(Stream& stream) { return unmoved(stream.state_).own_head().input_gpu(); }
+
+void StreamAccess::push_copy(Stream& stream, const std::vector<Plane>& planes, const PictureArrangement& arrangement) {
+  unmoved(stream.state_).at_head([&](Head& head, Results& results) { head.push_copy(planes, arrangement, results); });
+}
+
+std::string StreamAccess::push_controlled(Stream& stream, const Batch& rows, std::vector<Curve>& curves) {
+  Stream::State& state = unmoved(stream.state_);
+  state.check_rows(rows);
+  std::string objection = state.nodes.front().follow(curves);
+  for (const Curve& curve : curves)
+    curve.setting->set(address_of(state.checked.recipe.steps.front()), curve.values.back());
+  state.was_controlled = true;
+  state.pass_on(0, {rows});
+  return objection;
+}
+
+}  // namespace spectral
