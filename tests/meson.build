@@ -25,6 +25,11 @@ suites += {'lib': executable('lib-tests', lib_tests,
   cpp_args: simd_args,
   dependencies: [support_dep, gmock_dep, hwy_dep],
   override_options: quick_to_build)}
+suites += {'state': executable('state-tests', 'lib/state_test.cpp',
+  include_directories: private_include,
+  link_with: library_parts,
+  dependencies: [support_dep, gmock_dep, library_deps],
+  override_options: quick_to_build)}
 if have_cuda
   subdir('mock')
   suites += {'kernels': executable('kernel-tests',

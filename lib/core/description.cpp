@@ -14,6 +14,7 @@ std::string range_text(const Range& range) {
   const char* const up_to = range.excludes_most ? "under " : "";
   if (!has_least) return text(range.excludes_most ? up_to : "at most ", range.most);
   if (range.excludes_least) return text("more than ", range.least, ", up to ", up_to, range.most);
+  if (range.least < 0 && !range.excludes_most) return text("at least ", range.least, " and at most ", range.most);
   return text(range.least, " to ", up_to, range.most);
 }
 

@@ -1,4 +1,5 @@
 executable('library_alone', 'library_alone.cpp', dependencies: spectral_dep)
+executable('library_stream', 'library_stream.cpp', dependencies: spectral_dep)
 executable('push_and_pull', 'push_and_pull.cpp',
   dependencies: [plugin_dep, dependency('gstreamer-app-1.0', include_type: 'system')])
 # nvcc refuses a host compiler that is newer than itself, which matters to nothing but this example.

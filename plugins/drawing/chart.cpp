@@ -7,8 +7,17 @@
 namespace spectral::gst {
 namespace {
 
-// From the middle of the first bin to that of the last; for mel bands, from edge to edge.
+// Bands whose centres are known lie at equal ratios, and others are numbered.
+Scale band_axis(const NamedAxis& bands) {
+  if (bands.values.size() < 2 || !(bands.values[0] > 0 && bands.values[0] < bands.values[1]))
+    return {-0.5, static_cast<double>(bands.size) - 0.5, "", "Band"};
+  const double half = std::sqrt(bands.values[1] / bands.values[0]);
+  return {bands.values.front() / half, bands.values.back() * half, "Frequency", bands.unit, Scale::Warp::log};
+}
+
+// From the middle of the first bin to that of the last; for bands, from edge to edge.
 Scale frequency_axis(const Layout& bins, bool is_log) {
+  if (bins.domain == Domain::bands || bins.domain == Domain::levels) return band_axis(frame_type(bins).axes.back());
   const double center = bins.center_frequency;
   if (bins.domain == Domain::mel) {
     const Scale corners{bins.min_frequency, bins.max_frequency, "", "", Scale::Warp::mel, bins.mel_scale};
@@ -66,7 +75,7 @@ void Chart::arrange(int count) {
 MaxPool Chart::pool() const {
   const auto bin_at = [&](int pixel) {
     const double share = static_cast<double>(pixel) / pixels();
-    if (bins_.domain == Domain::mel) return share * bins_.bins;
+    if (bins_.domain != Domain::spectrum) return share * bins_.bins;
     const int below = bins_.iq ? bins_.x.fft_size / 2 : 0;
     return (frequencies_.value_at(share) - bins_.center_frequency) * bins_.x.fft_size / bins_.rate + below -
            bins_.first_bin + 0.5;

@@ -29,7 +29,7 @@ std::string processor() {
 void run(Names workloads) {
   const std::vector<Section> all{
       {"cpu", cpu_section},         {"spectrum", spectrum_section}, {"denoise", denoise_section},
-      {"soak", soak_section},
+      {"control", control_section}, {"soak", soak_section},
 #ifdef SPECTRAL_BENCH_GPU
       {"gpu", gpu_section},         {"channels", channels_section}, {"loops", loops_section},
       {"answers", answers_section}, {"streams", streams_section},   {"auto", auto_section},

@@ -1,4 +1,4 @@
-bench_sources = files('cpu.cpp', 'fftw_peer.cpp', 'main.cpp', 'processes.cpp', 'soak.cpp', 'workload.cpp')
+bench_sources = files('control.cpp', 'cpu.cpp', 'fftw_peer.cpp', 'main.cpp', 'processes.cpp', 'soak.cpp', 'workload.cpp')
 bench_deps = [elements_dep, hwy_dep, dependency('fftw3f')]
 bench_args = simd_args
 # cuFFT's callbacks by link-time optimisation, and the loading of the peers' kernels, need CUDA 12.8.

@@ -10,6 +10,7 @@ namespace spectral::bench {
 using Names = std::vector<std::string>;
 
 void cpu_section(const Names& workloads);
+void control_section(const Names& workloads);
 void spectrum_section(const Names& workloads);
 void denoise_section(const Names& workloads);
 void loops_section(const Names& workloads);

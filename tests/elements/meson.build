@@ -2,6 +2,7 @@ element_tests = files(
   'answers_test.cpp',
   'average_test.cpp',
   'chaos_test.cpp',
+  'control_test.cpp',
   'cuda_memory_test.cpp',
   'drift_test.cpp',
   'files_test.cpp',

@@ -7,6 +7,8 @@ lib_tests = files(
   'plateau_test.cpp',
   'run_plan.cpp',
   'simd_test.cpp',
+  'stream_test.cpp',
   'threads_test.cpp',
   'tiles_test.cpp',
+  'types_test.cpp',
 )

@@ -44,6 +44,10 @@ def test_the_library_works_alone(shell):
     assert shell.run(APPS / "library_alone").stdout == "440.0 Hz at -6.0 dBFS\n"
 
 
+def test_the_library_streams(shell):
+    assert shell.run(APPS / "library_stream").stdout == "440.0 Hz at -6.0 dBFS\n"
+
+
 def test_an_application_pushes_and_pulls(shell):
     assert shell.run(APPS / "push_and_pull").stdout == "0.125 s: 440.0 Hz\n0.375 s: 440.0 Hz\n"
 

@@ -55,6 +55,7 @@ PROGRAMS = pytest.mark.parametrize(
     "program, packages, printed",
     [
         ("library_alone", ["spectral"], "440.0 Hz at -6.0 dBFS"),
+        ("library_stream", ["spectral"], "440.0 Hz at -6.0 dBFS"),
         ("push_and_pull", ["gstreamer-cudaspectral-1.0", "gstreamer-app-1.0"], "0.125 s: 440.0 Hz"),
     ],
 )
@@ -91,8 +92,9 @@ def test_only_the_interface_is_exported(outside, libraries):
         return set(re.findall(r" [TD] (?:spectral::)?(\w+)", lines))
 
     assert exported("libspectral.so") == {
-        *("layout_of", "frame_count", "samples_read"),
-        *("Plan", "Gpu", "SignalOverlapAdd", "PictureOverlapAdd"),
+        *("layout_of", "frame_count", "samples_read", "frame_type", "make_batch", "add_log_hook"),
+        *("Plan", "Stream", "Batch", "Gpu", "SignalOverlapAdd", "PictureOverlapAdd"),
+        "internal",  # For the plugin. No installed header declares any of it.
     }
     assert exported("gstreamer-1.0/libgstcudaspectral.so") == {
         *(f"gst_plugin_cudaspectral_{name}" for name in ("get_desc", "register")),

@@ -22,23 +22,31 @@ def same(documented, inspected):
         return documented == inspected
 
 
+def help_of(listing):
+    """The unit and the range that end a property's help, as in "(in Hz: 0 or more)"."""
+    found = re.search(r" \((?:in ([^:()]+)(?:: |(?=\))))?([^()]*)\)$", listing.splitlines()[0])
+    return [part or "" for part in found.groups()] if found else ["", ""]
+
+
+# The properties are made from the steps' descriptions, so this holds the page to those.
 def test_the_elements_are_those_that_gstreamer_sees(shell):
     sections = dict(re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", (ROOT / "docs/elements.md").read_text(), re.S | re.M))
     common = sections.pop("Every element that computes")
     assert set(re.findall(r"^  (\w+): ", shell.run("gst-inspect-1.0", "cudaspectral").stdout, re.M)) == set(sections)
     for name, section in sections.items():
         text = section + (common if name.startswith("cuda") else "")
-        documented = dict(re.findall(r"^\| `([a-z-]+)` \| `?([^ `|]*)`? ?\|.*\|$", text, re.M))
+        rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in re.findall(r"^\| `.*", text, re.M)]
+        documented = {row[0].strip("`"): row[1:] for row in rows}
         listing = shell.run("gst-inspect-1.0", name).stdout.partition("Element Properties:")[2]
         inspected = dict(re.findall(r"^  ([a-z-]+) *: (.*?)(?=^  [a-z]|\Z)", listing, re.S | re.M))
         assert set(inspected) - {"name", "parent"} == set(documented), name
-        for key, default in documented.items():
+        for key, (default, unit, limits, meaning) in documented.items():
             found = re.search(r'Default: *(?:\d+, )?"?([^"\s]*)', inspected[key])
-            assert not default or same(default, found[1]), (name, key)
-            assert all(
-                f"`{choice}`" in text + sections["cudaframer"]
-                for choice in re.findall(r"\(\d+\): (\S+)", inspected[key])
-            ), (name, key)
+            assert not default or same(default.strip("`"), found[1]), (name, key)
+            assert [unit, limits] == help_of(inspected[key]), (name, key)
+            for choice, explanation in re.findall(r"\(\d+\): (\S+) +- (.*)", inspected[key]):
+                assert f"`{choice}`" in default + meaning + (sections["cudaframer"] if key == "window" else ""), (name, choice)
+                assert explanation != choice, (name, choice)
 
 
 def test_links_lead_somewhere():
