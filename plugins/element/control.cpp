@@ -12,11 +12,29 @@ bool scales_to_range(GstControlBinding* binding) {
   return is_absolute == FALSE;
 }
 
+// A search for each frame's value would take as long as a short FFT, so a signal's are read in evenly spaced groups.
+// Each is read less than a nanosecond a frame late, and the frames' numbers alone say which make a group.
+constexpr std::int64_t kGroupFrames = 16;
+
 // NaN where the binding has no value.
-double value_at(GstControlBinding* binding, GstClockTime position) {
-  g_autofree GValue* value =
-      GST_CLOCK_TIME_IS_VALID(position) ? gst_control_binding_get_value(binding, position) : nullptr;
-  return value != nullptr ? g_value_get_double(value) : NAN;
+std::vector<double> values_of(GstControlBinding* binding, const GstSegment& segment, const FrameTimes& times) {
+  std::vector<double> values(times.count(), NAN);
+  const auto position = [&](GstClockTimeDiff time) {
+    return time < 0 ? GST_CLOCK_TIME_NONE : stream_time(segment, time);
+  };
+  for (std::int64_t frame = 0, count = 0; frame < times.count(); frame += count) {
+    const std::int64_t into = (times.first() + frame) % kGroupFrames;
+    const GstClockTime start = position(times.time(frame - into));
+    const GstClockTime end = position(times.time(frame - into + kGroupFrames));
+    const bool is_even = !times.is_picture() && start < end && GST_CLOCK_TIME_IS_VALID(end);
+    const GstClockTime interval = is_even ? (end - start + kGroupFrames - 1) / kGroupFrames : 1;
+    const GstClockTime first =
+        is_even ? start + into * interval : position(std::max<GstClockTimeDiff>(times.time(frame), 0));
+    count = is_even ? std::min(kGroupFrames - into, times.count() - frame) : 1;
+    if (GST_CLOCK_TIME_IS_VALID(first))
+      gst_control_binding_get_value_array(binding, first, interval, count, &values[frame]);
+  }
+  return values;
 }
 
 }  // namespace
@@ -46,9 +64,7 @@ std::vector<Curve> ControlledProperties::read(GstElement* element, const Propert
         setting.change == Change::each_frame ? active_binding(element, setting.name, bound_[property]) : nullptr;
     if (binding == nullptr) continue;
     read_.push_back(property);
-    curves.push_back({&setting, std::vector<double>(times.count())});
-    for (std::int64_t frame = 0; double& value : curves.back().values)
-      value = value_at(binding, stream_time(segment, std::max<GstClockTimeDiff>(times.time(frame++), 0)));
+    curves.push_back({&setting, values_of(binding, segment, times)});
   }
   return curves;
 }

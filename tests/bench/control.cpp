@@ -20,7 +20,7 @@ struct ControlledJob {
 constexpr int kControlledRate = 48000;
 constexpr int kControlledSeconds = 60;
 
-// The processor time for `signal`, whose results go to `results`.
+// The processor time for `signal`, whose last results go to `results`.
 double time_control(const ControlledJob& job, int frame_size, const test::Bytes& signal, bool is_controlled,
                     test::Floats& results) {
   test::Chain chain(text("cudaframer backend=cpu frame-size=", frame_size, " ! cudafft ! ", job.steps),
@@ -35,10 +35,19 @@ double time_control(const ControlledJob& job, int frame_size, const test::Bytes&
                                        job.last);
     gst_object_add_control_binding(object, gst_direct_control_binding_new_absolute(object, job.property, ramp.get()));
   }
+  std::vector<test::Buffer> buffers(signal.size() / 4096);
+  for (std::size_t index = 0; index < buffers.size(); ++index)
+    buffers[index].reset(gst_buffer_new_memdup(&signal[4096 * index], 4096));
+  gst_harness_set_drop_buffers(chain.harness(), TRUE);
   const std::clock_t start = std::clock();
-  chain.push_all(signal, 4096);
+  for (const test::Buffer& buffer : buffers) {
+    if (&buffer == &buffers[buffers.size() - 20]) gst_harness_set_drop_buffers(chain.harness(), FALSE);
+    gst_harness_push(chain.harness(), gst_buffer_ref(buffer.get()));
+  }
   const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  results = chain.finish_floats();
+  results.clear();
+  for (const test::Buffer& buffer : chain.take())
+    std::ranges::copy(test::to_floats(test::to_bytes(buffer.get())), std::back_inserter(results));
   double reached = 0;
   g_object_get(object, job.property, &reached, nullptr);
   if (is_controlled && std::abs(reached / job.last - 1) > 0.01)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "core/geometry.h"
 #include "core/window.h"
@@ -15,7 +16,7 @@ namespace {
 // With neighbours no lower than 20 dB under a bin, the parabola rises at most 2.5 dB above it along one axis.
 constexpr double kMaxRiseDb = 2.501;
 
-double db_to_power(double db) { return std::pow(10.0, db / 10); }
+double db_to_power(double db) { return std::exp(db * (std::numbers::ln10 / 10)); }
 
 float saturated(double value, double lowest = -std::numeric_limits<float>::max()) {
   return static_cast<float>(std::clamp<double>(value, lowest, std::numeric_limits<float>::max()));
