@@ -25,7 +25,7 @@ class CorrelateElement final : public StepElement {
     return reference != Reference::pair || picture % 2 == 0;
   }
 
-  void deliver(Batch results, const FrameTimes& times, std::int64_t index) override {
+  void deliver(Batch&& results, const FrameTimes& times, std::int64_t index) override {
     if (times.is_picture() && lateness_.is_late(element(), segment(), times.time(0), times.picture_duration())) return;
     StepElement::deliver(std::move(results), times, index);
   }

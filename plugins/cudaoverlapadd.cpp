@@ -74,7 +74,7 @@ class OverlapAddElement final : public StepElement {
   void add_frames(const SourceData& source, Batch rows) {
     rows.first_frame = std::exchange(state_.next_frame, state_.next_frame + rows.frames);
     rows.source = source.copy;
-    stream().push(std::exchange(rows, {}));
+    stream().push(std::move(rows));
     while (std::optional<Batch> samples = stream().take()) push_samples(source, std::move(*samples));
   }
 
@@ -102,7 +102,7 @@ class OverlapAddElement final : public StepElement {
   void add_tiles(const SourceData& source, GstBuffer* buffer) {
     Batch rows = rows_in(buffer, 1);
     rows.source = source.copy;
-    stream().push(rows);
+    stream().push(std::move(rows));
     Batch pixels = stream().take().value();
     Buffer output = state_.cuda_output
                         ? state_.cuda_output->copy(pixels.block(), source.info, source.picture()->tiles.picture)

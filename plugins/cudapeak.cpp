@@ -13,7 +13,7 @@ struct PeakSettings {
 };
 
 class PeakElement final : public StepElement {
-  void deliver(Batch results, const FrameTimes& times, std::int64_t index) override {
+  void deliver(Batch&& results, const FrameTimes& times, std::int64_t index) override {
     const auto& [post_messages, interval] = own<PeakSettings>();
     const std::int64_t count = results.frames;
     Buffer output = stamped(std::move(results), times, index);

@@ -100,7 +100,7 @@ class Spectrogram final : public StepElement {
     if (state.style.view == View::whole) let_sink_preroll(0);
   }
 
-  void deliver(Batch results, const FrameTimes& times, std::int64_t index) override {
+  void deliver(Batch&& results, const FrameTimes& times, std::int64_t index) override {
     const Block levels = results.on_host();
     // An average lasts as long as its buffer says.
     const bool is_lone = times.count() == 1 && duration_ < G_MAXINT64 / 2;

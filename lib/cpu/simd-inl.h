@@ -62,8 +62,8 @@ SPECTRAL_INLINE void prefetch(const float* first, std::ptrdiff_t count) {
 
 // Calls `work(in, out)` for each vector of `count` elements, which are InFloats and OutFloats floats wide. Nothing past
 // the end of either array is touched. They must not overlap, as the last vector may redo part of the one before.
-template <int InFloats, int OutFloats, class Work>
-SPECTRAL_INLINE void map_vectors(const float* in, float* out, std::ptrdiff_t count, const Work& work) {
+template <int InFloats, int OutFloats, class Operation>
+SPECTRAL_INLINE void map_vectors(const float* in, float* out, std::ptrdiff_t count, const Operation& operation) {
   float short_in[InFloats * kLanes];
   float short_out[OutFloats * kLanes];
   const bool is_short = count < kLanes;
@@ -71,8 +71,8 @@ SPECTRAL_INLINE void map_vectors(const float* in, float* out, std::ptrdiff_t cou
   const float* from = is_short ? short_in : in;
   float* to = is_short ? short_out : out;
   const std::ptrdiff_t last = is_short ? 0 : count - kLanes;
-  for (std::ptrdiff_t at = 0; at < last; at += kLanes) work(from + InFloats * at, to + OutFloats * at);
-  work(from + InFloats * last, to + OutFloats * last);
+  for (std::ptrdiff_t at = 0; at < last; at += kLanes) operation(from + InFloats * at, to + OutFloats * at);
+  operation(from + InFloats * last, to + OutFloats * last);
   if (is_short) std::copy_n(short_out, OutFloats * count, out);
 }
 

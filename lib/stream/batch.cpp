@@ -8,7 +8,7 @@ namespace spectral {
 
 class internal::Contents {
  public:
-  explicit Contents(Task task) : bytes_(task.bytes()), task_(std::move(task)) {}
+  explicit Contents(Task&& task) : bytes_(task.bytes()), task_(std::move(task)) {}
   Contents(Computed result, std::size_t bytes) : bytes_(bytes), result_(std::move(result)) {}
 
   std::optional<Task> pending() {
@@ -39,7 +39,7 @@ class internal::Contents {
   Block host_;
 };
 
-std::shared_ptr<Contents> deferred_contents(Task task) { return std::make_shared<Contents>(std::move(task)); }
+std::shared_ptr<Contents> deferred_contents(Task&& task) { return std::make_shared<Contents>(std::move(task)); }
 
 std::shared_ptr<Contents> computed_contents(Computed result, std::size_t bytes) {
   return std::make_shared<Contents>(std::move(result), bytes);

@@ -37,7 +37,7 @@ struct StreamAccess {
   // Pushes one frame or more, with settings of the first step that change from frame to frame. A frame whose values
   // cannot work keeps those of the frame before, which then stand in `curves`. Returns why the last such frame did, or
   // nothing.
-  SPECTRAL_API static std::string push_controlled(Stream& stream, const Batch& rows, std::vector<Curve>& curves);
+  SPECTRAL_API static std::string push_controlled(Stream& stream, Batch rows, std::vector<Curve>& curves);
 };
 
 }  // namespace spectral::inline internal

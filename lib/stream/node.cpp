@@ -62,14 +62,17 @@ std::shared_ptr<const Provenance> Node::provenance_after(const Batch& input) {
   return provenance_;
 }
 
-void Node::defer(Task task, Batch like, Results& results) const {
-  like.layout = link_.own_chain()->layout;
-  std::int64_t left = like.frames;
-  if (left == 0) return results.push_back(std::move(like));
-  for (; left > 0; left -= like.frames, task.first_frame += like.frames, like.first_frame += like.frames) {
-    task.frames = like.frames = std::min(left, frames_per_batch(*like.layout));
-    results.emplace_back(like).contents = deferred_contents(task);
+void Node::defer(Task&& task, Batch&& batch, Results& results) const {
+  batch.layout = link_.own_chain()->layout;
+  for (const std::int64_t most = frames_per_batch(*batch.layout); batch.frames > most; batch.frames -= most) {
+    results.emplace_back(batch).frames = task.frames = most;
+    results.back().contents = deferred_contents(Task(task));
+    task.first_frame += most;
+    batch.first_frame += most;
   }
+  task.frames = batch.frames;
+  batch.contents = batch.frames > 0 ? deferred_contents(std::move(task)) : nullptr;
+  results.push_back(std::move(batch));
 }
 
 void Node::drain_queue(Results& results) {
@@ -77,7 +80,7 @@ void Node::drain_queue(Results& results) {
     defer({link_.own_chain(), std::move(ready->operand)}, std::move(ready->batch), results);
 }
 
-void Node::push(const Batch& input, Results& results) {
+void Node::push(Batch&& input, Results& results) {
   const std::shared_ptr<const std::vector<Curve>> curves = std::exchange(curves_, nullptr);
   if (accumulator_) return accumulator_->add(input, link_, results);
   if (queue_) {
@@ -86,8 +89,8 @@ void Node::push(const Batch& input, Results& results) {
   }
   Task task = input.frames > 0 ? link_.task_for(input) : Task{};
   if (curves && task.chain) task.controls.push_back({task.chain->recipe.steps.size() - 1, task.first_frame, curves});
-  defer(std::move(task),
-        {nullptr, input.first_frame, input.frames, false, nullptr, input.source, provenance_after(input)}, results);
+  input.provenance = provenance_after(input);
+  defer(std::move(task), std::move(input), results);
 }
 
 void Node::flush(Results& results) {

@@ -16,14 +16,14 @@ class Node {
 
   // As StreamAccess::push_controlled(), for the next push.
   std::string follow(std::vector<Curve>& curves);
-  void push(const Batch& input, Results& results);
+  void push(Batch&& input, Results& results);
   void flush(Results& results);
   void finish(Results& results);
   void reset();
 
  private:
-  // Appends `task` in batches of a bounded size, which are numbered and go with the same source as `like`.
-  void defer(Task task, Batch like, Results& results) const;
+  // Appends `task` in batches of a bounded size, which are numbered and go with the same source as `batch`.
+  void defer(Task&& task, Batch&& batch, Results& results) const;
   void drain_queue(Results& results);
   std::shared_ptr<const Provenance> provenance_after(const Batch& input);
 

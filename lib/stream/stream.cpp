@@ -1,7 +1,5 @@
 #include <spectral/stream.h>
 
-#include <deque>
-
 #include "core/logging.h"
 #include "core/pimpl.h"
 #include "core/steps.h"
@@ -61,7 +59,9 @@ struct Stream::State {
   Embedding embedding;
   std::optional<Head> head{};  // Unless the source is Rows.
   std::vector<Node> nodes{};
-  std::deque<Batch> ready{};
+  std::vector<Results> queues{};             // What waits for each node, and then what waits to be taken,
+  std::size_t taken = 0;                     // of which so many have been.
+  std::shared_ptr<const Layout> accepted{};  // That of the last rows, which need not be compared again.
   bool was_controlled = false;  // Whether the recipe has taken values from curves since the nodes were configured.
 
   Head& own_head() {
@@ -69,31 +69,47 @@ struct Stream::State {
     return *head;
   }
 
-  // Takes `batches` through the steps from `first` on.
-  void pass_on(std::size_t first, Results batches) {
-    for (Results next; first < nodes.size() && !batches.empty(); ++first, batches = std::exchange(next, {})) {
-      for (Batch& batch : batches) nodes[first].push(std::exchange(batch, {}), next);
+  // Takes what waits through the steps from `first` on. A batch that fails takes those behind it with it.
+  void pass_on(std::size_t first) {
+    try {
+      for (std::size_t index = first; index < nodes.size(); queues[index++].clear()) {
+        for (Batch& batch : queues[index]) nodes[index].push(std::move(batch), queues[index + 1]);
+      }
+    } catch (...) {
+      for (Results& queue : std::span(queues).first(nodes.size())) queue.clear();
+      throw;
     }
-    for (Batch& batch : batches) {
-      if (batch.frames > 0 || embedding.copies_source) ready.push_back(std::move(batch));
-    }
+  }
+
+  void push_rows(Batch&& rows) {
+    nodes.front().push(std::move(rows), queues[1]);
+    pass_on(1);
   }
 
   // Calls `action` on the head, or on each node in turn, and passes on what it gives.
   template <class Action>
   void at_head(const Action& action) {
-    Results results;
-    action(own_head(), results);
-    pass_on(0, std::move(results));
+    action(own_head(), queues[0]);
+    pass_on(0);
   }
 
   template <class Action>
   void at_each_node(const Action& action) {
     for (std::size_t index = 0; index < nodes.size(); ++index) {
-      Results results;
-      action(nodes[index], results);
-      pass_on(index + 1, std::move(results));
+      action(nodes[index], queues[index + 1]);
+      pass_on(index + 1);
     }
+  }
+
+  // Batches without frames are of use only for their copy of the source.
+  Batch* next_result() {
+    Results& ready = queues.back();
+    while (taken < ready.size()) {
+      if (Batch& batch = ready[taken++]; batch.frames > 0 || embedding.copies_source) return &batch;
+    }
+    ready.clear();
+    taken = 0;
+    return nullptr;
   }
 
   void cut(Head::Ending ending) {
@@ -112,6 +128,7 @@ struct Stream::State {
                       embedding.copies_source || checked.layouts.back().content == Content::samples);
     }
     nodes.resize(steps.size());
+    queues.resize(steps.size() + 1);
     at_each_node([&](Node& node, Results& results) {
       const std::size_t index = &node - nodes.data();
       node.configure(steps[index], checked.layouts[index], embedding,
@@ -119,9 +136,11 @@ struct Stream::State {
     });
   }
 
-  void check_rows(const Batch& rows) const {
+  void check_rows(const Batch& rows) {
     require(!head, "this stream takes ", checked.layouts[0].dimensions == 1 ? "samples" : "pictures", ", not rows");
-    require(rows.layout && *rows.layout == checked.layouts[0], "the batch has another layout than the stream's source");
+    require(rows.layout && (rows.layout == accepted || *rows.layout == checked.layouts[0]),
+            "the batch has another layout than the stream's source");
+    if (rows.layout != accepted) accepted = rows.layout;
     require(rows.frames == 0 || (rows.frames > 0 && rows.contents), "the batch has ", rows.frames,
             " frames, and no data for them");
   }
@@ -170,19 +189,25 @@ void Stream::push(const PictureBlocks& picture) {
   unmoved(state_).at_head([&](Head& head, Results& results) { head.push(picture, false, results); });
 }
 
-void Stream::push(const Batch& rows) {
+void Stream::push(Batch rows) {
   unmoved(state_).check_rows(rows);
   if (std::exchange(state_->was_controlled, false)) state_->configure();
-  state_->pass_on(0, {rows});
+  state_->push_rows(std::move(rows));
 }
 
 std::optional<Batch> Stream::take() {
   State& state = unmoved(state_);
-  if (state.ready.empty()) state.cut(Head::Ending::none);
-  if (state.ready.empty()) return std::nullopt;
-  Batch batch = std::move(state.ready.front());
-  state.ready.pop_front();
-  return batch;
+  Batch* batch = state.next_result();
+  if (batch == nullptr && state.head) {
+    state.cut(Head::Ending::none);
+    batch = state.next_result();
+  }
+  if (batch == nullptr) return std::nullopt;
+  std::optional<Batch> result = std::move(*batch);
+  // For a caller that never asks once more than there is.
+  if (Results& ready = state.queues.back(); 2 * state.taken >= ready.size())
+    ready.erase(ready.begin(), ready.begin() + static_cast<std::ptrdiff_t>(std::exchange(state.taken, 0)));
+  return result;
 }
 
 void Stream::flush() {
@@ -199,7 +224,8 @@ void Stream::reset() {
   State& state = unmoved(state_);
   if (state.head) state.head->reset();
   for (Node& node : state.nodes) node.reset();
-  state.ready.clear();
+  for (Results& queue : state.queues) queue.clear();
+  state.taken = 0;
 }
 
 void Stream::update(const Recipe& recipe) {
@@ -211,6 +237,7 @@ void Stream::update(const Recipe& recipe) {
   StreamedRecipe next(recipe, state.checked.files);
   state.cut(state.head ? state.head->ending_for(next.recipe.source) : Head::Ending::none);
   state.checked = std::move(next);
+  state.accepted.reset();
   state.configure();
 }
 
@@ -225,14 +252,14 @@ void StreamAccess::push_copy(Stream& stream, const std::vector<Plane>& planes, c
   unmoved(stream.state_).at_head([&](Head& head, Results& results) { head.push_copy(planes, arrangement, results); });
 }
 
-std::string StreamAccess::push_controlled(Stream& stream, const Batch& rows, std::vector<Curve>& curves) {
+std::string StreamAccess::push_controlled(Stream& stream, Batch rows, std::vector<Curve>& curves) {
   Stream::State& state = unmoved(stream.state_);
   state.check_rows(rows);
   std::string objection = state.nodes.front().follow(curves);
   for (const Curve& curve : curves)
     curve.setting->set(address_of(state.checked.recipe.steps.front()), curve.values.back());
   state.was_controlled = true;
-  state.pass_on(0, {rows});
+  state.push_rows(std::move(rows));
   return objection;
 }
 

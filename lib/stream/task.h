@@ -61,7 +61,7 @@ struct Task {
 };
 
 // The contents of a batch that `task` computes when they are first read.
-std::shared_ptr<Contents> deferred_contents(Task task);
+std::shared_ptr<Contents> deferred_contents(Task&& task);
 std::shared_ptr<Contents> computed_contents(Computed result, std::size_t bytes);
 // The task behind `batch`, unless it has been done.
 std::optional<Task> pending_task(const Batch& batch);

@@ -90,7 +90,7 @@ class Element {
   Embedding& embedding() { return embedding_; }
   void resolve_placement();
   // The batch is computed now, unless downstream takes deferred memory.
-  Buffer buffer_of(Batch batch) const;
+  Buffer buffer_of(Batch&& batch) const;
 
   void set_output_caps(const Caps& caps);
   // Whether buffers go through a worker thread from now on, which then counts as the streaming thread.

@@ -52,7 +52,7 @@ void Element::negotiate() {
               : "ends a kernel: the next element takes no deferred memory");
 }
 
-Buffer Element::buffer_of(Batch batch) const {
+Buffer Element::buffer_of(Batch&& batch) const {
   if (!defers_) batch.block();
   return make_buffer(std::move(batch), observer_->element());
 }

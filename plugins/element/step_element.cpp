@@ -56,17 +56,16 @@ void StepElement::compute(Buffer buffer) {
   Batch rows = rows_in(buffer.get(), times_.count());
   rows.first_frame = std::exchange(frames_, frames_ + rows.frames);
   admitted_.push_back({rows.first_frame, times_});
-  push_rows(rows);
+  push_rows(std::move(rows));
   // A source with a small pool gets its buffer back before downstream can block.
-  rows = {};
   buffer.reset();
   deliver_results();
 }
 
-void StepElement::push_rows(const Batch& rows) {
+void StepElement::push_rows(Batch&& rows) {
   std::vector<Curve> curves = controls_.read(element(), properties(), segment(), times_);
-  if (curves.empty()) return stream().push(rows);
-  const std::string objection = StreamAccess::push_controlled(stream(), rows, curves);
+  if (curves.empty()) return stream().push(std::move(rows));
+  const std::string objection = StreamAccess::push_controlled(stream(), std::move(rows), curves);
   if (!std::exchange(is_refusing_, !objection.empty()) && is_refusing_)
     post_settings_warning(element(), text(factory_name(), " keeps its last good settings: ", objection));
   for (std::size_t index = 0; const Curve& curve : curves)
@@ -78,12 +77,12 @@ void StepElement::deliver_results() {
   const Neighbours reads = neighbours_.value_or(Neighbours{});
   while (std::optional<Batch> results = stream().take()) {
     const std::int64_t frame = results->first_frame * reads.stride + (reads.pads ? 0 : reads.before % reads.stride);
-    while (admitted_.front().first + admitted_.front().times.count() <= frame) admitted_.pop_front();
+    while (admitted_.front().first + admitted_.front().times.count() <= frame) admitted_.erase(admitted_.begin());
     if (flowing()) deliver(std::move(*results), admitted_.front().times, frame - admitted_.front().first);
   }
 }
 
-Buffer StepElement::stamped(Batch results, const FrameTimes& times, std::int64_t index) const {
+Buffer StepElement::stamped(Batch&& results, const FrameTimes& times, std::int64_t index) const {
   const int stride = neighbours_ ? neighbours_->stride : 1;
   const std::int64_t frames = results.frames * stride;
   Buffer output = buffer_of(std::move(results));
@@ -93,7 +92,7 @@ Buffer StepElement::stamped(Batch results, const FrameTimes& times, std::int64_t
   return output;
 }
 
-void StepElement::deliver(Batch results, const FrameTimes& times, std::int64_t index) {
+void StepElement::deliver(Batch&& results, const FrameTimes& times, std::int64_t index) {
   push(stamped(std::move(results), times, index));
 }
 

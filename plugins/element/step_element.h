@@ -1,8 +1,6 @@
 // An element that is one step of a recipe. A step with no needs of its own uses this class as it is.
 #pragma once
 
-#include <deque>
-
 #include "core/definition.h"
 #include "element/control.h"
 #include "element/element.h"
@@ -19,9 +17,9 @@ class StepElement : public Element {
   bool query(GstPad* pad, GstQuery* query) override;
 
   // Sends results downstream. They are those of the frames of `times` from `index` on.
-  virtual void deliver(Batch results, const FrameTimes& times, std::int64_t index);
+  virtual void deliver(Batch&& results, const FrameTimes& times, std::int64_t index);
   // The buffer that the default pushes.
-  Buffer stamped(Batch results, const FrameTimes& times, std::int64_t index) const;
+  Buffer stamped(Batch&& results, const FrameTimes& times, std::int64_t index) const;
 
   // Runs `step` on rows with the caps `input`. This is configure(), but for the output's caps.
   void run_step(const Step& step, const GstCaps* input);
@@ -42,7 +40,7 @@ class StepElement : public Element {
   };
 
   Layout layout_in(const GstCaps* input) const;
-  void push_rows(const Batch& rows);
+  void push_rows(Batch&& rows);
   void deliver_results();
   void restart();
 
@@ -54,7 +52,7 @@ class StepElement : public Element {
 
   FrameTimes times_;
   std::int64_t frames_ = 0;
-  std::deque<Admitted> admitted_;  // The buffers whose results may be yet to come.
+  std::vector<Admitted> admitted_;  // The buffers whose results may be yet to come.
 
   ControlledProperties controls_;
   bool is_refusing_ = false;  // Whether a control source's last values could not work.

@@ -21,7 +21,7 @@ struct Payload {
 std::shared_ptr<Payload> new_payload(Block block, std::size_t bytes) {
   static const auto& bytewise = *new std::shared_ptr<const Layout>(
       new Layout{.grids = {{.components = {0}}}, .row_type = ArrayType{ElementType::uint8}});
-  const auto payload = std::make_shared<Payload>();
+  auto payload = std::make_shared<Payload>();
   payload->batch = make_batch(bytewise, std::move(block), static_cast<std::int64_t>(bytes));
   return payload;
 }
@@ -124,12 +124,12 @@ Block copy_of(GstBuffer* buffer) { return duplicate({share_bytes(buffer)}, gst_b
 
 }  // namespace
 
-Buffer make_buffer(Batch batch, std::shared_ptr<const WeakElement> owner) {
-  const auto payload = std::make_shared<Payload>();
-  payload->batch = {
-      batch.layout, 0, batch.frames, false, std::move(batch.contents), nullptr, std::move(batch.provenance)};
+Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner) {
+  auto payload = std::make_shared<Payload>();
+  payload->batch = std::move(batch);
+  payload->batch.source.reset();
   payload->owner = std::move(owner);
-  return wrap(payload);
+  return wrap(std::move(payload));
 }
 
 Buffer make_buffer(const Block& block, std::size_t bytes) { return wrap(new_payload(block, bytes)); }

@@ -9,7 +9,7 @@
 namespace spectral::gst {
 
 // `owner` posts the error if the batch cannot be computed for a map.
-Buffer make_buffer(Batch batch, std::shared_ptr<const WeakElement> owner);
+Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner);
 Buffer make_buffer(const Block& block, std::size_t bytes);
 
 // The rows in any buffer, still deferred if they are. If the batch `outlasts_buffer`, others' memory is copied.

@@ -59,7 +59,7 @@ class SPECTRAL_API Stream {
   // or one that is read where it lies.
   void push(const PictureBlocks& picture);
   // For Rows.
-  void push(const Batch& rows);
+  void push(Batch rows);
 
   // The next results, or nothing until more is pushed. Samples that were pushed since the last call make one batch, so
   // a GPU does best if small pieces are pushed several at a time.
