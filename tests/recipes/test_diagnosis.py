@@ -35,4 +35,6 @@ def test_each_category_says_why(shell, category, line, said):
 )
 def test_a_plan_counts_its_kernels(shell, line, on_gpu):
     messages = shell.run("gst-launch-1.0", "-m", *f"{line} ! fakesink".split()).stdout
-    assert re.findall(r"spectral-plan,.*kernels=\(int\)(\d+)", messages) == [str(on_gpu if shell.backend == "cuda" else 1)]
+    assert re.findall(r"spectral-plan,.*kernels=\(int\)(\d+)", messages) == [
+        str(on_gpu if shell.backend == "cuda" else 1)
+    ]

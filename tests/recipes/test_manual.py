@@ -45,7 +45,10 @@ def test_the_elements_are_those_that_gstreamer_sees(shell):
             assert not default or same(default.strip("`"), found[1]), (name, key)
             assert [unit, limits] == help_of(inspected[key]), (name, key)
             for choice, explanation in re.findall(r"\(\d+\): (\S+) +- (.*)", inspected[key]):
-                assert f"`{choice}`" in default + meaning + (sections["cudaframer"] if key == "window" else ""), (name, choice)
+                assert f"`{choice}`" in default + meaning + (sections["cudaframer"] if key == "window" else ""), (
+                    name,
+                    choice,
+                )
                 assert explanation != choice, (name, choice)
 
 
