@@ -19,6 +19,7 @@ endif
 
 # A library rather than a module, as applications link to it for the functions of spectral.h.
 plugin = shared_library('gstcudaspectral',
+  'cudabands.cpp',
   'cudaaverage.cpp', 'cudacorrelate.cpp', 'cudafft.cpp', 'cudafftfilter.cpp', 'cudaframer.cpp', 'cudaifft.cpp',
   'cudamel.cpp', 'cudaoverlapadd.cpp', 'cudapeak.cpp', 'cudaspectrogram.cpp', 'cudaspectrum.cpp', 'cudatile2d.cpp',
   'npyenc.cpp', 'peakenc.cpp', 'peakoverlay.cpp', 'plugin.cpp',

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "average/settings.h"
+#include "bands/settings.h"
 #include "correlate/settings.h"
 #include "fft/settings.h"
 #include "filter/settings.h"
@@ -20,6 +21,6 @@
 namespace spectral {
 
 using Source = std::variant<Frames, Tiles, Rows>;
-using Step = std::variant<Fft, Peaks, Filter, Ifft, Mel, MaxPool, Correlate, Average, OverlapAdd>;
+using Step = std::variant<Fft, Peaks, Filter, Ifft, Mel, MaxPool, Correlate, Average, OverlapAdd, Bands>;
 
 }  // namespace spectral

@@ -1,0 +1,1 @@
+step_sources += files('bands.cpp', 'banks.cpp')
