@@ -27,6 +27,7 @@ std::vector<NamedSteps> steps_for(const Source& source) {
   if (frames == nullptr) return all;
   all.push_back({"pool", {Fft{}, MaxPool{{{0, 3}, {3, 9}}}}});
   if (!frames->iq) all.push_back({"mel", {Fft{}, Mel{.bands = 8}, Average{AverageMode::exponential}}});
+  if (!frames->iq) all.push_back({"chroma", {Fft{}, Bands{Bank::chroma}, MaxPool{{{0, 5}, {5, 7}}}}});
   return all;
 }
 
