@@ -43,7 +43,6 @@ extern "C" void* dlsym(void* library, const char* symbol) noexcept {
   const std::string_view name = symbol;
   using U = unsigned;
   if (name == "cuMemAlloc_v2") return Failing<void*, std::size_t>::in_place_of(found, "allocating");
-  if (name == "cuMemHostAlloc") return Failing<void*, std::size_t, U>::in_place_of(found, "allocating");
   if (name == "cuModuleLoadData") return Failing<void*, void*>::in_place_of(found, "loading a kernel");
   if (name == "cuStreamSynchronize") return Failing<void*>::in_place_of(found, "work on the GPU");
   if (name == "cuLaunchKernel")
