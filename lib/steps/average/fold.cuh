@@ -153,7 +153,7 @@ SPECTRAL_INLINE void join_parts(const JoinArgs& args) {
   const int at = blockIdx.x % kBlocks * kJoinSide + lane;
   const AverageMode mode = at < Shape.length ? AverageMode{Shape.mode} : AverageMode::mean;
   JoinLane<Shape> sums{args, blockIdx.x / kBlocks, lesser(at, Shape.length), mode};
-  const int span = args.frames_per_part * kStretchParts;
+  const int span = args.frames_per_part * args.parts_per_stretch;
   const int open = (args.first + args.frames) / span;
   const auto decay_of = [&](const double& decay) { return mode == AverageMode::exponential ? decay : 1.0; };
   double total = 0;

@@ -53,6 +53,7 @@ struct JoinArgs {
   int frames = 0;
   int singles = 0;
   int frames_per_part = kPartFrames;  // Always kPartFrames if there are singles.
+  int parts_per_stretch = kStretchParts;
   FoldValues values;
 };
 

@@ -11,6 +11,8 @@ constexpr Int64 kGpuBytes = 6 << 20;
 constexpr Int64 kMostRows = 1 << 14;
 // A part is summed in single precision, so it stands for no more frames than this.
 constexpr int kMostFrames = 256;
+// Likewise for the parts in a stretch. Longer stretches let a block of the GPU join them all at once.
+constexpr int kMostParts = 64;
 // So few frames are done sooner with a team each.
 constexpr int kFewFrames = 128;
 
@@ -44,16 +46,20 @@ class Joining final : public Executable {
     return route;
   }
 
-  // With a carry, frames are summed in a fixed order. Without one, parts are as long as suits the job.
+  // With a carry, frames are summed in a fixed order. Without one, parts and stretches are as long as suits the job.
   void run(const Job& job) override {
     const bool is_repeatable = job.carry.later != nullptr;
     JoinArgs chunk{
         .rows = rows_.get(), .channels = channels_, .values = job.program.stages.back().values.as<FoldValues>()};
     if (job.carry.frames > 0) chunk.earlier = own_part(reinterpret_cast<const Sums*>(job.carry.earlier));
-    if (inner_->sums_frames() && !is_repeatable)
+    if (inner_->sums_frames() && !is_repeatable) {
       chunk.frames_per_part = divide_up(job.frames, most_rows_ * divide_up(job.frames, most_rows_ * kMostFrames));
+      chunk.parts_per_stretch =
+          std::clamp(divide_up(std::min(job.frames, most_rows_), kJoinSide - 1), kStretchParts, kMostParts);
+    }
     for (int done = 0, turn = 0; done < job.frames; done += chunk.frames, turn = 1 - turn) {
-      chunk.first = static_cast<int>((job.carry.frames + done) % (Int64{chunk.frames_per_part} * kStretchParts));
+      chunk.first =
+          static_cast<int>((job.carry.frames + done) % (Int64{chunk.frames_per_part} * chunk.parts_per_stretch));
       size_chunk(chunk, job.frames - done, is_repeatable);
       const auto sum = [&](int first, int end, int frames_each) {
         if (first == end) return;

@@ -171,6 +171,25 @@ struct PeakRules {
     return highest;
   }
 
+  // Whether a maximum is level with just one neighbour, which is lower, and not with the bin beyond that. Noise has
+  // such pairs, and they are ordinary peaks. This spares them the walk, whose code a GPU would first have to fetch.
+  SPECTRAL_INLINE bool is_level_pair(Cell point, const float (&around)[3][3]) const {
+    const float level = around[1][1] - around[1][1] * kLevelShare;
+    int count = 0;
+    int direction = 4;
+    SPECTRAL_UNROLL
+    for (int index = 0; index < 9; ++index) {
+      if (index == 4 || (index / 3 != 1 && shape.dimensions == 1)) continue;
+      const bool is_level = around[index / 3][index % 3] >= level;
+      count += is_level;
+      direction = is_level ? index : direction;
+    }
+    if (count != 1 || period() <= 2 || height() == 2) return false;
+    const Cell beyond{wrap(point.x + shape.bins.first + 2 * (direction % 3 - 1), period()),
+                      wrap(point.y + 2 * (direction / 3 - 1), height())};
+    return Field{*this}.value(beyond) < level;
+  }
+
   // The peak that the bin at `position` stands for, if there is one that passes the threshold and the band.
   SPECTRAL_INLINE Candidate candidate(int position) const {
     float around[3][3] = {};
@@ -178,8 +197,12 @@ struct PeakRules {
     Cell point = point_at(position);
     bool is_peak = !is_ignored_dc(position) & !is_mirror_image(point.x, point.y) & (around[1][1] >= highest);
     Plateau plateau;
-    if (is_peak & (highest >= around[1][1] * (1 - kLevelShare))) [[unlikely]] {
+    bool needs_walk = is_peak & (highest >= around[1][1] * (1 - kLevelShare));
+    if (needs_walk) [[unlikely]] {
       if (!(around[1][1] > values.plateau_floor && around[1][1] < kMaxPower)) return {};
+      needs_walk = highest == around[1][1] || !is_level_pair(point, around);
+    }
+    if (needs_walk) [[unlikely]] {
       const Field field{*this};
       plateau = PlateauWalk<Field>(field, {point.x + shape.bins.first, point.y}, around[1][1] * kLevelShare).settle();
       if (!plateau.is_peak) return {};
