@@ -89,8 +89,8 @@ class Element {
   // Changes to it reach the Stream with the next resolve_placement(), which run() and negotiate() call.
   Embedding& embedding() { return embedding_; }
   void resolve_placement();
-  // The batch is computed now, unless downstream takes deferred memory.
-  Buffer buffer_of(Batch&& batch) const;
+  // The batch is computed now, unless downstream takes deferred memory. `shell` is as for make_buffer().
+  Buffer buffer_of(Batch&& batch, Buffer shell = nullptr) const;
 
   void set_output_caps(const Caps& caps);
   // Whether buffers go through a worker thread from now on, which then counts as the streaming thread.

@@ -52,9 +52,9 @@ void Element::negotiate() {
               : "ends a kernel: the next element takes no deferred memory");
 }
 
-Buffer Element::buffer_of(Batch&& batch) const {
+Buffer Element::buffer_of(Batch&& batch, Buffer shell) const {
   if (!defers_) batch.block();
-  return make_buffer(std::move(batch), observer_->element());
+  return make_buffer(std::move(batch), observer_->element(), std::move(shell));
 }
 
 }  // namespace spectral::gst

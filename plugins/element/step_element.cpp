@@ -58,7 +58,7 @@ void StepElement::compute(Buffer buffer) {
   admitted_.push_back({rows.first_frame, times_});
   push_rows(std::move(rows));
   // A source with a small pool gets its buffer back before downstream can block.
-  buffer.reset();
+  shell_ = to_shell(std::move(buffer));
   deliver_results();
 }
 
@@ -82,10 +82,10 @@ void StepElement::deliver_results() {
   }
 }
 
-Buffer StepElement::stamped(Batch&& results, const FrameTimes& times, std::int64_t index) const {
+Buffer StepElement::stamped(Batch&& results, const FrameTimes& times, std::int64_t index) {
   const int stride = neighbours_ ? neighbours_->stride : 1;
   const std::int64_t frames = results.frames * stride;
-  Buffer output = buffer_of(std::move(results));
+  Buffer output = buffer_of(std::move(results), std::move(shell_));
   times.stamp(output.get(), index, frames);
   GST_BUFFER_OFFSET(output.get()) /= stride;
   GST_BUFFER_OFFSET_END(output.get()) /= stride;
@@ -113,6 +113,7 @@ void StepElement::reset(Reset reason) {
   if (reason >= Reset::flush) times_ = {};
   if (reason < Reset::stop) return;
   configured_.reset();
+  shell_.reset();
   file_ = {};
   neighbours_.reset();
   advice_.clear();

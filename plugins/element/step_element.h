@@ -19,7 +19,7 @@ class StepElement : public Element {
   // Sends results downstream. They are those of the frames of `times` from `index` on.
   virtual void deliver(Batch&& results, const FrameTimes& times, std::int64_t index);
   // The buffer that the default pushes.
-  Buffer stamped(Batch&& results, const FrameTimes& times, std::int64_t index) const;
+  Buffer stamped(Batch&& results, const FrameTimes& times, std::int64_t index);
 
   // Runs `step` on rows with the caps `input`. This is configure(), but for the output's caps.
   void run_step(const Step& step, const GstCaps* input);
@@ -53,6 +53,7 @@ class StepElement : public Element {
   FrameTimes times_;
   std::int64_t frames_ = 0;
   std::vector<Admitted> admitted_;  // The buffers whose results may be yet to come.
+  Buffer shell_;                    // Of the last input, for the next output.
 
   ControlledProperties controls_;
   bool is_refusing_ = false;  // Whether a control source's last values could not work.

@@ -124,12 +124,30 @@ Block copy_of(GstBuffer* buffer) { return duplicate({share_bytes(buffer)}, gst_b
 
 }  // namespace
 
-Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner) {
+Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner, Buffer shell) {
   auto payload = std::make_shared<Payload>();
   payload->batch = std::move(batch);
   payload->batch.source.reset();
   payload->owner = std::move(owner);
-  return wrap(std::move(payload));
+  if (!shell) return wrap(std::move(payload));
+  auto* const memory = static_cast<Memory*>(gst_buffer_peek_memory(shell.get(), 0));
+  memory->size = memory->maxsize = payload->batch.bytes();
+  memory->payload = std::move(payload);
+  return shell;
+}
+
+Buffer to_shell(Buffer buffer) {
+  Memory* const memory = whole_memory(buffer.get());
+  void* metas = nullptr;
+  if (memory == nullptr || memory->parent != nullptr || GST_MINI_OBJECT_REFCOUNT_VALUE(memory) != 1 ||
+      GST_MEMORY_IS_READONLY(memory) || GST_MINI_OBJECT_REFCOUNT_VALUE(buffer.get()) != 1 || buffer->pool != nullptr ||
+      gst_buffer_iterate_meta(buffer.get(), &metas) != nullptr) {
+    return nullptr;
+  }
+  memory->payload.reset();
+  GST_BUFFER_FLAGS(buffer.get()) = 0;
+  GST_BUFFER_DTS(buffer.get()) = GST_CLOCK_TIME_NONE;
+  return buffer;
 }
 
 Buffer make_buffer(const Block& block, std::size_t bytes) { return wrap(new_payload(block, bytes)); }

@@ -9,8 +9,13 @@
 namespace spectral::gst {
 
 // `owner` posts the error if the batch cannot be computed for a map.
-Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner);
+// `shell` is null, or is used in place of a new buffer.
+Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner, Buffer shell);
 Buffer make_buffer(const Block& block, std::size_t bytes);
+
+// Lets go of the data in `buffer`. If it is one of ours that nobody else holds, the empty buffer is returned, for
+// make_buffer() alone: making and freeing a buffer takes as long as a short FFT.
+Buffer to_shell(Buffer buffer);
 
 // The rows in any buffer, still deferred if they are. If the batch `outlasts_buffer`, others' memory is copied.
 Batch batch_in(GstBuffer* buffer, std::shared_ptr<const Layout> layout, std::int64_t frames, bool outlasts_buffer);

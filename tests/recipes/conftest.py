@@ -32,10 +32,25 @@ class Shell:
         self.env = {**os.environ, "GST_SPECTRAL_BACKEND": backend}
         self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"
 
+    def attempt(self, words):
+        """None if gst-launch-1.0 stays after an error. On a busy machine it misses one that comes while it starts."""
+        pipe = subprocess.PIPE
+        with subprocess.Popen(words, env=self.env, cwd=self.folder, stdout=pipe, stderr=pipe, text=True) as process:
+            for _ in range(12):
+                try:
+                    output = process.communicate(timeout=10)
+                    return subprocess.CompletedProcess(words, process.returncode, *output)
+                except subprocess.TimeoutExpired as late:
+                    if "gst-launch-1.0" in words and b"ERROR: from element" in (late.stderr or b""):
+                        process.kill()
+                        return None
+            process.kill()
+            raise subprocess.TimeoutExpired(words, 120)
+
     def run(self, *command, check=True):
-        done = subprocess.run(
-            [str(word) for word in command], env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=120
-        )
+        words = [str(word) for word in command]
+        done = self.attempt(words) or self.attempt(words) or self.attempt(words)
+        assert done, "it does not exit after its error"
         assert not check or done.returncode == 0, done.stderr
         return done
 
