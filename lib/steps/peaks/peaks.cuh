@@ -30,8 +30,17 @@ struct PeakStep {
       if (team.lane_in(0, kRead - at)) bins[at + team.lane] = nothing<Value>();
     }
     team.sync();
-    Ranking<Shape, Team> ranking(team, {bins, values}, reinterpret_cast<int*>(team.scratch + kRead), launch);
-    search_shared(ranking);
+    int* const taken = reinterpret_cast<int*>(team.scratch + kRead);
+    Ranking<Shape, Team, false> quick(team, {bins, values}, taken, launch);
+    search_shared(quick);
+    // Plateaus are rare, and their code would slow that search. A row that has one is searched again.
+    if (!team.any(quick.level_at != quick.kNone)) return;
+    const bool is_void = quick.may_have_met_plateau();
+    if (!team.any(is_void)) return;
+    team.sync();
+    Ranking<Shape, Team> thorough(team, {bins, values}, taken, launch);
+    if (team.max(is_void) == 0) thorough.found = Shape.max_peaks;
+    search_global(thorough);
   }
 
   template <TeamShape Threads>

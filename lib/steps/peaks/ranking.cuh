@@ -30,7 +30,7 @@ struct PeakRow {
   }
 };
 
-template <const PeakShape& Shape, class Team>
+template <const PeakShape& Shape, class Team, bool WalksPlateaus = true>
 struct Ranking {
   static constexpr PeakShape kShape = Shape;
   static constexpr int kLanes = Team::kSize;
@@ -43,6 +43,9 @@ struct Ranking {
   int found = 0;
   Candidate offer;
   Highland highland;
+  // Unless it `WalksPlateaus`: the maximum that this lane has found to be level with a neighbour.
+  enum : int { kNone = -1, kSeveral = -2 };
+  int level_at = kNone;
 
   SPECTRAL_INLINE Ranking(const Team& team, const PeakRow<Shape>& row, int* taken, const Launch& launch)
       : team(team),
@@ -57,7 +60,11 @@ struct Ranking {
 
   // Makes the peak that `position` stands for this lane's offer if it is better. False if it can never be taken.
   SPECTRAL_INLINE bool consider(int position) {
-    const Candidate peak = rules().candidate(position);
+    Candidate peak = rules().template candidate<WalksPlateaus>(position);
+    if (!WalksPlateaus && peak.is_plateau) {
+      level_at = level_at == kNone || level_at == position ? position : kSeveral;
+      peak.is_plateau = false;
+    }
     if (!peak.outranks(offer)) return peak.power > 0;
     for (int rank = 0; kMost > 1 && rank < found; ++rank) {
       if (rules().are_too_close(peak.position, taken[rank])) return false;
@@ -65,6 +72,11 @@ struct Ranking {
     if (!rules().is_prominent(peak, highland)) return false;
     offer = peak;
     return true;
+  }
+
+  // If so for any lane, the team's ranks are void.
+  SPECTRAL_INLINE bool may_have_met_plateau() const {
+    return level_at == kSeveral || (level_at != kNone && rules().needs_walk(level_at));
   }
 
   // If `takes`, writes the offer of power `best` as the next rank. True if that rules out this lane's offer.

@@ -190,19 +190,26 @@ struct PeakRules {
     return Field{*this}.value(beyond) < level;
   }
 
-  // The peak that the bin at `position` stands for, if there is one that passes the threshold and the band.
+  // Whether the maximum at `position`, which is level with a neighbour, may lie on a plateau.
+  SPECTRAL_INLINE bool needs_walk(int position) const {
+    float around[3][3] = {};
+    const float highest = read_around(position, around);
+    return highest == around[1][1] || !is_level_pair(point_at(position), around);
+  }
+
+  // The peak that the bin at `position` stands for, if there is one that passes the threshold and the band. Unless it
+  // `WalksPlateaus`, this has no branch, and `is_plateau` marks a peak that is void if it needs_walk().
+  template <bool WalksPlateaus = true>
   SPECTRAL_INLINE Candidate candidate(int position) const {
     float around[3][3] = {};
     const float highest = read_around(position, around);
     Cell point = point_at(position);
     bool is_peak = !is_ignored_dc(position) & !is_mirror_image(point.x, point.y) & (around[1][1] >= highest);
+    bool is_level = highest >= around[1][1] * (1 - kLevelShare);
+    is_peak &= !is_level | ((around[1][1] > values.plateau_floor) & (around[1][1] < kMaxPower));
+    is_level &= is_peak;
     Plateau plateau;
-    bool needs_walk = is_peak & (highest >= around[1][1] * (1 - kLevelShare));
-    if (needs_walk) [[unlikely]] {
-      if (!(around[1][1] > values.plateau_floor && around[1][1] < kMaxPower)) return {};
-      needs_walk = highest == around[1][1] || !is_level_pair(point, around);
-    }
-    if (needs_walk) [[unlikely]] {
+    if (WalksPlateaus && is_level && needs_walk(position)) [[unlikely]] {
       const Field field{*this};
       plateau = PlateauWalk<Field>(field, {point.x + shape.bins.first, point.y}, around[1][1] * kLevelShare).settle();
       if (!plateau.is_peak) return {};
@@ -225,7 +232,7 @@ struct PeakRules {
                    static_cast<float>(point.x + lowest_frequency(shape.bins)) + offset.x,
                    static_cast<float>(point.y) + offset.y,
                    false,
-                   plateau.is_flat};
+                   WalksPlateaus ? plateau.is_flat : is_level};
     const float frequency = fold(peak);
     is_peak &= (peak.power >= values.threshold_power) & (frequency >= values.min_frequency) &
                (frequency <= values.max_frequency);

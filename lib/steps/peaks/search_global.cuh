@@ -52,7 +52,7 @@ SPECTRAL_INLINE void search_global(Ranks& ranking) {
   const float least_share = ranking.row.values.least_share;
   const float lowest = ranking.row.values.threshold_power * least_share;
   const float top = share.highest_under(~Bits64{0});
-  bool searching = top >= lowest && top <= kMaxPower;
+  bool searching = ranking.found < Ranks::kMost && top >= lowest && top <= kMaxPower;
   float floor = greater(top * least_share, lowest);
   bool stale = searching;  // Whether this lane must look for its offer again.
   while (ranking.team.any(searching)) {
