@@ -183,7 +183,10 @@ class PeakKernel final : public Kernel {
     }
   }
 
-  // Adds the peaks whose bounds lie in [floor, ceiling).
+  // Out of line, so that its registers are not taken from the search.
+  static HWY_NOINLINE Candidate walk_from(const Rules& rules, int position) { return rules.candidate(position); }
+
+  // Adds the peaks whose bounds lie in [floor, ceiling). If only one is wanted, those under a better one are left out.
   void collect(const Rules& rules, float floor, float ceiling) {
     const float* const bounds = bounds_.get();
     Highland highland;
@@ -194,10 +197,15 @@ class PeakKernel final : public Kernel {
       std::uint8_t bits[8] = {};
       hn::StoreMaskBits(Tag{}, in_range, bits);
       for (unsigned lanes = bits[0] | bits[1] << 8U; lanes != 0; lanes &= lanes - 1) {
-        const int position = bounds_.position(at + __builtin_ctz(lanes));
-        if (!rules.may_reach_band(position)) continue;
-        const Candidate peak = rules.candidate(position);
-        if (peak.power > 0 && rules.is_prominent(peak, highland)) found_.push_back(peak);
+        const int cell = at + __builtin_ctz(lanes);
+        const int position = bounds_.position(cell);
+        if (bounds[cell] < floor || !rules.may_reach_band(position)) continue;
+        Candidate peak = rules.candidate<false>(position);
+        if (peak.is_plateau) [[unlikely]]
+          peak = walk_from(rules, position);
+        if (!(peak.power > 0) || !rules.is_prominent(peak, highland)) continue;
+        found_.push_back(peak);
+        if (shape_.max_peaks == 1) floor = std::max(floor, peak.power);
       }
     }
   }
