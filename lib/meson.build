@@ -13,7 +13,8 @@ sources = files(
   'cpu/executable.cpp', 'cpu/threads.cpp',
   'files/npy.cpp', 'files/sound.cpp', 'files/table.cpp',
   'stream/backend_chooser.cpp', 'stream/background.cpp', 'stream/batch.cpp', 'stream/blocks.cpp',
-  'stream/byte_history.cpp', 'stream/carry.cpp', 'stream/executor.cpp', 'stream/head.cpp', 'stream/link.cpp',
+  'stream/byte_history.cpp', 'stream/carry.cpp', 'stream/consumers.cpp', 'stream/executor.cpp', 'stream/head.cpp',
+  'stream/link.cpp',
   'stream/node.cpp', 'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
   'stream/stream.cpp', 'stream/workspace.cpp')
 step_sources = []

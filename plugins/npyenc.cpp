@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "element/registration.h"
+#include "files/npy_header.h"
 #include "negotiation/layout_caps.h"
 #include "npy/sinks.h"
 #include "npy/spool.h"
@@ -11,37 +12,9 @@ namespace {
 
 constexpr const char* kNpyCaps = "application/x-npy";
 
-// Format version 1.0. Every header has the same length, so that a later one can replace the first.
-class NpyHeader {
- public:
-  static constexpr int kBytes = 128;
-  static constexpr int kDictionaryStart = 10;
-
-  explicit NpyHeader(const Layout& layout)
-      : before_count_(
-            text("{'descr': '", layout.is_complex() ? "<c8" : "<f4", "', 'fortran_order': False, 'shape': (")) {
-    for (const int extent : frame_shape(layout)) after_count_ += text(", ", extent);
-    after_count_ += "), }";
-  }
-
-  std::string dictionary(std::int64_t count) const { return before_count_ + std::to_string(count) + after_count_; }
-
-  // From byte `start` on.
-  Buffer bytes(std::int64_t count, int start = 0) const {
-    std::string header("\x93NUMPY\x01\x00\x00\x00", kDictionaryStart);
-    header[8] = kBytes - kDictionaryStart;
-    header += dictionary(count);
-    header.resize(kBytes - 1, ' ');
-    header += '\n';
-    return Buffer(gst_buffer_new_memdup(&header[start], kBytes - start));
-  }
-
-  bool operator==(const NpyHeader&) const = default;
-
- private:
-  std::string before_count_;
-  std::string after_count_;
-};
+Buffer header_buffer(const NpyHeader& header, std::int64_t count, int start = 0) {
+  return Buffer(gst_buffer_new_memdup(&header.bytes(count)[start], NpyHeader::kBytes - start));
+}
 
 struct NpySettings {
   bool streamable = true;
@@ -87,11 +60,11 @@ class NpyEncoder final : public Element {
     seek_sink(source_pad(), 0);
     if (can_overwrite(source_pad())) {
       state_ = State::counting;
-      push(header_->bytes(0));
+      push(header_buffer(*header_, 0));
       count_in(0);
     } else if (own<NpySettings>().streamable) {
       state_ = State::streaming;
-      push(header_->bytes(-1));
+      push(header_buffer(*header_, -1));
     } else {
       spool_.emplace();
       state_ = State::spooling;
@@ -107,7 +80,7 @@ class NpyEncoder final : public Element {
     if (!flowing()) return;
     if (!seek_sink(source_pad(), NpyHeader::kDictionaryStart))
       throw std::runtime_error(text("the sink cannot write, so the .npy file ends after ", frames_, " frames"));
-    push(header_->bytes(frames_ += frames, NpyHeader::kDictionaryStart));
+    push(header_buffer(*header_, frames_ += frames, NpyHeader::kDictionaryStart));
     seek_sink(source_pad(), NpyHeader::kBytes + frames_ * layout_->frame_bytes());
     state_ = State::counting;
   }
@@ -146,7 +119,7 @@ class NpyEncoder final : public Element {
     if (state_ == State::unstarted) seek_sink(source_pad(), 0);
     if (state_ != State::unstarted && state_ != State::spooling) return;
     state_ = State::ended;
-    push(header_->bytes(frames_));
+    push(header_buffer(*header_, frames_));
     for (Buffer part; spool_ && flowing() && (part = spool_->take());) push(std::move(part));
     spool_.reset();
   }

@@ -1,5 +1,3 @@
-#include <charconv>
-
 #include "element/registration.h"
 #include "memory/memory.h"
 #include "negotiation/layout_caps.h"
@@ -14,21 +12,6 @@ enum class TextFormat { csv, jsonl };
 
 constexpr const char* kCsvCaps = "text/csv";
 constexpr const char* kJsonCaps = "application/x-ndjson";
-
-// In the fewest digits that read back as the same number, and in any locale alike.
-void append_number(std::string& out, Column::Kind kind, double value) {
-  char digits[400];
-  char* const last = std::end(digits);
-  if (kind == Column::Kind::count || kind == Column::Kind::integer) {
-    out.append(digits, std::to_chars(digits, last, static_cast<std::int64_t>(value)).ptr);
-  } else if (kind == Column::Kind::seconds) {
-    out.append(digits, std::to_chars(digits, last, value, std::chars_format::fixed, 9).ptr);
-  } else if (kind == Column::Kind::frequency && (std::abs(value) > 0x1p16 || static_cast<float>(value) != value)) {
-    out.append(digits, std::to_chars(digits, last, value, std::chars_format::general, 15).ptr);
-  } else {
-    out.append(digits, std::to_chars(digits, last, static_cast<float>(value)).ptr);
-  }
-}
 
 struct PeakEncoderSettings {
   TextFormat format = TextFormat::csv;

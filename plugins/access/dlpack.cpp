@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "access/consumers.h"
 #include "access/reporting.h"
+#include "stream/consumers.h"
 
 namespace spectral::gst {
 namespace {

@@ -1,5 +1,7 @@
 #include "steps/peaks/table.h"
 
+#include <charconv>
+
 namespace spectral::inline internal {
 
 std::span<const Column> peak_columns(const Layout& layout) {
@@ -17,6 +19,20 @@ std::span<const Column> peak_columns(const Layout& layout) {
   if (layout.domain == Domain::correlation) return layout.dimensions == 1 ? std::span<const Column>(kDelays) : kShifts;
   if (layout.dimensions == 1) return kAudio;
   return kVideo;
+}
+
+void append_number(std::string& out, Column::Kind kind, double value) {
+  char digits[400];
+  char* const last = std::end(digits);
+  if (kind == Column::Kind::count || kind == Column::Kind::integer) {
+    out.append(digits, std::to_chars(digits, last, static_cast<std::int64_t>(value)).ptr);
+  } else if (kind == Column::Kind::seconds) {
+    out.append(digits, std::to_chars(digits, last, value, std::chars_format::fixed, 9).ptr);
+  } else if (kind == Column::Kind::frequency && (std::abs(value) > 0x1p16 || static_cast<float>(value) != value)) {
+    out.append(digits, std::to_chars(digits, last, value, std::chars_format::general, 15).ptr);
+  } else {
+    out.append(digits, std::to_chars(digits, last, static_cast<float>(value)).ptr);
+  }
 }
 
 }  // namespace spectral::inline internal

@@ -18,6 +18,9 @@ struct Column {
 
 SPECTRAL_API std::span<const Column> peak_columns(const Layout& layout);
 
+// In the fewest digits that read back as the same number, and in any locale alike.
+SPECTRAL_API void append_number(std::string& out, Column::Kind kind, double value);
+
 // Which frame a row is from.
 struct FrameLabel {
   std::int64_t number = 0;  // Since the start or the last flush.

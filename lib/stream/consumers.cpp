@@ -1,8 +1,8 @@
-#include "access/consumers.h"
+#include "stream/consumers.h"
 
 #include <dlfcn.h>
 
-namespace spectral::gst {
+namespace spectral::inline internal {
 namespace {
 
 // The driver is loaded, as there is memory on a GPU. A failure is left for the consumer's next call to report.
@@ -43,4 +43,4 @@ void await_consumers(const Block& block, ConsumerStreams streams) noexcept {
   call_driver("cuDevicePrimaryCtxRelease_v2", device);
 }
 
-}  // namespace spectral::gst
+}  // namespace spectral::inline internal
