@@ -14,7 +14,7 @@ class Arguments {
  public:
   Arguments() = default;
   template <class T>
-  Arguments(const T& value) : size_(sizeof(T)) {
+  Arguments(const T& value) : size_(sizeof(T)) {  // NOLINT(google-explicit-constructor)
     static_assert(sizeof(T) <= Capacity && std::is_trivially_copyable_v<T>);
     new (bytes_.data()) T(value);
   }

@@ -4,7 +4,8 @@
 
 #include "spectral/require.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 std::string range_text(const Range& range) {
   const bool has_least = std::isfinite(range.least);
@@ -50,4 +51,5 @@ std::vector<std::string> split_list(const std::string& list) {
   return items;
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -13,7 +13,8 @@
 #include <variant>
 #include <vector>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 // A choice is an int: its position in the list.
 using SettingValue = std::variant<bool, int, unsigned, std::uint64_t, double, std::string, std::vector<double>>;
@@ -115,4 +116,5 @@ Setting bound(Part Owner::*part, Member Part::*member, Setting setting) {
   return bound_by<Owner>(std::move(setting), [=](Owner& owner) -> Member& { return owner.*part.*member; });
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -4,7 +4,8 @@
 
 #include "spectral/require.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 SPECTRAL_API void write_log(LogTopic topic, LogLevel level, std::string_view message);
 
@@ -14,4 +15,5 @@ void log_info(LogTopic topic, const Parts&... message) {
   write_log(topic, LogLevel::info, text(message...));
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -3,7 +3,8 @@
 #include "core/geometry.h"
 #include "stream/accumulator.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 const Description& description_of(const Source& source) {
   return std::visit([]<class S>(const S&) -> const Description& { return source_definition<S>().description; }, source);
@@ -96,4 +97,5 @@ bool differs_in_values_alone(const Step& step, const Step& other) {
   return changed == other;
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -8,7 +8,8 @@
 
 #include "core/definition.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 SPECTRAL_API const Description& description_of(const Source& source);
 SPECTRAL_API const Description& description_of(const Step& step);
@@ -43,4 +44,5 @@ std::unique_ptr<Accumulator> make_accumulator(const Step& step);
 // Whether a plan for the one can run the other, with other kernel arguments.
 bool differs_in_values_alone(const Step& step, const Step& other);
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 namespace {
 
 struct BackgroundTask {
@@ -49,4 +50,5 @@ void guard_exit() {
   thread_local const TaskAwaiter awaiter;
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

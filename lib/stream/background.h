@@ -6,7 +6,8 @@
 #include <functional>
 #include <future>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 // Runs `task` in a thread of its own. The result is ready once the task and all that it holds are gone.
 std::shared_future<void> run_in_background(std::function<void()> task);
@@ -15,4 +16,5 @@ std::shared_future<void> run_in_background(std::function<void()> task);
 // after the handlers of libraries that a task has loaded, and that task may still be using those.
 SPECTRAL_API void guard_exit();
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

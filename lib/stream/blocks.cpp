@@ -5,7 +5,8 @@
 #include <cstring>
 #include <new>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 namespace {
 
 constexpr std::size_t kMaxSpares = 8;
@@ -81,4 +82,5 @@ Block download(const Computed& result, std::size_t bytes) {
   return {copy};
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

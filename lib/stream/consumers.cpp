@@ -2,7 +2,8 @@
 
 #include <dlfcn.h>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 namespace {
 
 // The driver is loaded, as there is memory on a GPU. A failure is left for the consumer's next call to report.
@@ -43,4 +44,5 @@ void await_consumers(const Block& block, ConsumerStreams streams) noexcept {
   call_driver("cuDevicePrimaryCtxRelease_v2", device);
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

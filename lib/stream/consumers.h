@@ -2,7 +2,8 @@
 
 #include "stream/blocks.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 enum class ConsumerStreams { legacy_default, all };
 
@@ -10,4 +11,5 @@ enum class ConsumerStreams { legacy_default, all };
 // context and in the device's primary one, which those libraries use also for memory that a decoder's context owns.
 SPECTRAL_API void await_consumers(const Block& block, ConsumerStreams streams) noexcept;
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -10,7 +10,8 @@
 #include "stream/observer.h"
 #include "stream/pictures.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 struct Embedding {
   Placement placement;   // What the stream insists on. Steps that disagree on this do not share a kernel.
@@ -40,4 +41,5 @@ struct StreamAccess {
   SPECTRAL_API static std::string push_controlled(Stream& stream, Batch rows, std::vector<Curve>& curves);
 };
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

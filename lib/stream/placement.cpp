@@ -3,7 +3,8 @@
 #include "cpu/threads.h"
 #include "stream/backend_chooser.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 const Description& placement_description() {
   static const auto& description = *new Description{
@@ -42,4 +43,5 @@ std::shared_ptr<Gpu> open_gpu(const Placement& placement) {
   }
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -5,7 +5,8 @@
 
 #include "core/description.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 // The settings of a Placement.
 SPECTRAL_API const Description& placement_description();
@@ -25,4 +26,5 @@ inline bool are_compatible(const Placement& a, const Placement& b) {
 std::shared_ptr<Gpu> start_cuda(const Placement& placement);
 SPECTRAL_API std::shared_ptr<Gpu> open_gpu(const Placement& placement);
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -7,7 +7,8 @@
 #include "stream/byte_history.h"
 #include "stream/pictures.h"
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 // A stretch is a part of a signal without a break. Its framing may change on the way.
 struct SignalCopy {
@@ -43,4 +44,5 @@ struct Provenance {
   std::uint64_t revision = 0;  // Rises with each change of their settings, but for those from frame to frame.
 };
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

@@ -85,11 +85,11 @@ NamedAxis axis_of_bands(const Bands& bands, const Layout& input) {
   }
   require(bands.min_frequency > 0 || bands.min_frequency == -HUGE_VAL, "min-frequency=", bands.min_frequency,
           " has no lowest band: use more than 0");
-  std::vector<double> centres = octave_centres(bands, input);
+  const std::vector<double> centres = octave_centres(bands, input);
   require(!centres.empty(), "min-frequency=", bands.min_frequency, " to max-frequency=", bands.max_frequency,
           " has no whole band in the spectrum, which lies from ", input.center_frequency + bin_hz(input, 0), " to ",
           input.center_frequency + bin_hz(input, input.bins - 1), " Hz");
-  return {.name = "band", .size = std::ssize(centres), .unit = "Hz", .values = std::move(centres)};
+  return {.name = "band", .size = std::ssize(centres), .unit = "Hz", .values = centres};
 }
 
 Layout bands_layout(const Bands& bands, const Layout& input) {

@@ -70,8 +70,8 @@ struct Wanted {
 };
 
 // One Stockham pass: `count` butterflies, after passes whose radices multiply to `before`.
-struct Pass {
-  Wanted (*run)(const Pass& pass, const Points& in, const Points& out, Wanted wanted);
+struct RadixPass {
+  Wanted (*run)(const RadixPass& pass, const Points& in, const Points& out, Wanted wanted);
   int count;
   int before;
   std::vector<Complex<float>> twiddles;  // [before][radix]
@@ -93,7 +93,7 @@ struct TwiddledPoints {
 };
 
 template <int Radix>
-Wanted first_pass(const Pass& pass, const Points& in, const Points& out, Wanted wanted) {
+Wanted first_pass(const RadixPass& pass, const Points& in, const Points& out, Wanted wanted) {
   const Points from = in;
   const Points to = out;
   const std::ptrdiff_t count = pass.count;
@@ -105,7 +105,7 @@ Wanted first_pass(const Pass& pass, const Points& in, const Points& out, Wanted 
 }
 
 template <int Radix>
-Wanted later_pass(const Pass& pass, const Points& in, const Points& out, Wanted wanted) {
+Wanted later_pass(const RadixPass& pass, const Points& in, const Points& out, Wanted wanted) {
   const Points from = in;
   const Points to = out;
   const std::ptrdiff_t count = pass.count;
@@ -126,7 +126,7 @@ Wanted later_pass(const Pass& pass, const Points& in, const Points& out, Wanted 
 }
 
 template <std::size_t Index = 0>
-decltype(Pass::run) pass_function(int radix, bool first) {
+decltype(RadixPass::run) pass_function(int radix, bool first) {
   constexpr int kRadix = kRadices[Index];
   if constexpr (Index + 1 < kRadices.size()) {
     if (radix != kRadix) return pass_function<Index + 1>(radix, first);
@@ -144,7 +144,7 @@ class LaneFft {
     const int points = chirp_.padded == 0 ? length : chirp_.padded;
     int before = 1;
     for (const int radix : pass_radices(points, kRegisters)) {
-      Pass pass{pass_function(radix, before == 1), points / radix, before, {}};
+      RadixPass pass{pass_function(radix, before == 1), points / radix, before, {}};
       for (int at = 0; at < before * radix; ++at)
         pass.twiddles.push_back(pass_twiddle(radix, at % radix, at / radix, before));
       passes_.push_back(std::move(pass));
@@ -193,7 +193,7 @@ class LaneFft {
     return wanted;
   }
 
-  std::vector<Pass> passes_;
+  std::vector<RadixPass> passes_;
   Floats between_;
   Chirp chirp_;
   Floats padded_;

@@ -2,7 +2,8 @@
 
 #include <charconv>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 std::span<const Column> peak_columns(const Layout& layout) {
   using enum Column::Kind;
@@ -35,4 +36,5 @@ void append_number(std::string& out, Column::Kind kind, double value) {
   }
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral

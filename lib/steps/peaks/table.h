@@ -7,7 +7,8 @@
 #include <cmath>
 #include <span>
 
-namespace spectral::inline internal {
+namespace spectral {
+inline namespace internal {
 
 struct Column {
   enum class Kind { count, integer, seconds, frequency, single };
@@ -66,4 +67,5 @@ void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of
   }
 }
 
-}  // namespace spectral::inline internal
+}  // namespace internal
+}  // namespace spectral
