@@ -118,7 +118,8 @@ struct Stream::State {
   }
 
   void configure() {
-    const auto& [source, steps] = checked.recipe;
+    const Source& source = checked.recipe.source;
+    const std::vector<Step>& steps = checked.recipe.steps;
     const auto name_of = [&](const Description& description, bool is_first) {
       return embedding.name.empty() ? description.name : is_first ? embedding.name : "";
     };
