@@ -31,12 +31,9 @@ void Element::resolve_placement() {
 }
 
 void Element::run(const Recipe& recipe) {
-  if (stream_) {
-    stream_->update(recipe);
-  } else {
-    stream_.emplace(recipe);
-  }
   resolve_placement();
+  if (stream_) return stream_->update(recipe);
+  StreamAccess::embed(stream_.emplace(recipe), embedding_);
 }
 
 void Element::negotiate() {

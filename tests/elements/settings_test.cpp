@@ -109,7 +109,12 @@ TEST_P(Refusal, OfAGpuThatIsNotThere) {
 }
 
 TEST(Environment, MustNameABackEnd) {
+  Chain spectra("cudaframer ! cudafft", caps_of(kMono));
+  const std::string bins = spectra.output_caps();
   g_setenv("GST_SPECTRAL_BACKEND", "gpu", TRUE);
+  Chain correlation("cudacorrelate", bins);
+  correlation.finish();
+  EXPECT_THAT(correlation.error(), HasSubstr("GST_SPECTRAL_BACKEND=gpu"));
   EXPECT_THAT(error_of("cudaframer"), HasSubstr("GST_SPECTRAL_BACKEND=gpu"));
   g_unsetenv("GST_SPECTRAL_BACKEND");
 }

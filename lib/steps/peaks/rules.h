@@ -206,7 +206,7 @@ struct PeakRules {
     Cell point = point_at(position);
     bool is_peak = !is_ignored_dc(position) & !is_mirror_image(point.x, point.y) & (around[1][1] >= highest);
     bool is_level = highest >= around[1][1] * (1 - kLevelShare);
-    is_peak &= !is_level | ((around[1][1] > values.plateau_floor) & (around[1][1] < kMaxPower));
+    is_peak &= (!is_level) | ((around[1][1] > values.plateau_floor) & (around[1][1] < kMaxPower));
     is_level &= is_peak;
     Plateau plateau;
     if (WalksPlateaus && is_level && needs_walk(position)) [[unlikely]] {
