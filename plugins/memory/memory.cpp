@@ -137,11 +137,12 @@ Buffer make_buffer(Batch&& batch, std::shared_ptr<const WeakElement> owner, Buff
 }
 
 Buffer to_shell(Buffer buffer) {
-  Memory* const memory = whole_memory(buffer.get());
+  const bool is_writable =
+      gst_buffer_is_writable(buffer.get()) != FALSE && gst_buffer_is_all_memory_writable(buffer.get()) != FALSE;
+  Memory* const memory = is_writable ? whole_memory(buffer.get()) : nullptr;
   void* metas = nullptr;
   if (memory == nullptr || memory->parent != nullptr || GST_MINI_OBJECT_REFCOUNT_VALUE(memory) != 1 ||
-      GST_MEMORY_IS_READONLY(memory) || GST_MINI_OBJECT_REFCOUNT_VALUE(buffer.get()) != 1 || buffer->pool != nullptr ||
-      gst_buffer_iterate_meta(buffer.get(), &metas) != nullptr) {
+      buffer->pool != nullptr || gst_buffer_iterate_meta(buffer.get(), &metas) != nullptr) {
     return nullptr;
   }
   memory->payload.reset();

@@ -76,6 +76,14 @@ void gst_mini_object_unref(GstMiniObject* object) {
   original(acquired(object));
 }
 
+// Whoever finds an object writable comes after all who have let go of it.
+gboolean gst_mini_object_is_writable(const GstMiniObject* object) {
+  SPECTRAL_ORIGINAL(gst_mini_object_is_writable);
+  const gboolean is_writable = original(object);
+  if (is_writable != FALSE) __tsan_acquire(const_cast<GstMiniObject*>(object));
+  return is_writable;
+}
+
 // The branches of a tee share an event, and GStreamer drops their references out of sight.
 gboolean gst_pad_event_default(GstPad* pad, GstObject* parent, GstEvent* event) {
   SPECTRAL_ORIGINAL(gst_pad_event_default);
