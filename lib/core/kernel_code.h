@@ -25,10 +25,29 @@ std::string constant(std::string_view type, const Shape& shape) {
   return text("kConstant<", type, "{", words, "}>");
 }
 
+// The smallest team that has so many lanes.
+constexpr TeamShape team_of(int lanes) {
+  if (lanes <= 32) return {.size = lanes};
+  return {.size = round_up(lanes, 32), .warps = divide_up(lanes, 32)};
+}
+
 // The team for a kernel that reads through a row of `length` values in global memory.
 constexpr TeamShape reading_team(Int64 length) {
-  const int size = length <= 256 ? 8 : length <= 4096 ? 32 : length <= 65536 ? 256 : 1024;
-  return {.size = size, .warps = greater(4, size / 32)};
+  return team_of(length <= 256 ? 8 : length <= 4096 ? 32 : length <= 65536 ? 256 : 1024);
+}
+
+// A kernel that reads each row before one that needs something of all of it.
+struct Survey {
+  TeamShape team;
+  Int64 note_bytes = 0;  // For each row. They start as zeros.
+};
+
+// For summarize(), over `length` terms.
+constexpr Survey summing_survey(Int64 length) {
+  constexpr int kThreads = 256;
+  if (length <= 16384) return {reading_team(length)};
+  const auto parts = static_cast<int>(lesser<Int64>(length / 8192, kThreads));
+  return {{.size = kThreads, .warps = kThreads / 32, .parts = parts}, Int64{16} * (parts + 1)};
 }
 
 struct KernelCode {
@@ -41,17 +60,19 @@ struct LoadCode : KernelCode {
   std::vector<float> window;
   std::vector<int> channels;
   int line_floats = 0;
-  bool removes_mean = false;
-  int tile_width = 0;       // Without the padding. 0 for frames.
-  bool loads_bins = false;  // It gives bins to the first stage, and not samples to a transform.
+  std::optional<Survey> survey{};  // For when no team has the whole row.
+  int tile_width = 0;              // Without the padding. 0 for frames.
+  bool loads_bins = false;         // It gives bins to the first stage, and not samples to a transform.
 };
 
-// Transforms a row in a team's registers.
+// Transforms a row in a team's registers, or if the team has parts does one step of that.
 struct TransformCode : KernelCode {
   TeamShape team;
   int registers = 0;  // The most that a thread should use.
   std::vector<Complex<float>> twiddles;
-  KernelCode as_stage;  // The same transform, of a row that an earlier stage gives.
+  LoadCode dense_load{};  // Of its input, where another kernel has written that.
+  Int64 row_bytes = 0;    // Of its result.
+  KernelCode as_stage{};  // The same transform, of a row that an earlier stage gives.
 };
 
 // Any other stage. Its type has one member, `values`.
@@ -64,7 +85,17 @@ struct StageCode : KernelCode {
   bool fuses = true;
   // If this is not 0, the stage loops over frames and calls the rest of the fused kernel, with so many more registers.
   int loop_registers = 0;
+  bool is_pointwise = false;       // It needs no scratch, and so also fuses with teams that have only parts of rows.
+  std::optional<Survey> survey{};  // Runs before it as a kernel of its own.
 };
+
+// As a kernel of its own, it has a thread for each of the `length` values of its result.
+inline StageCode pointwise_code(KernelCode type, int length) {
+  StageCode code{std::move(type)};
+  code.threads_per_row = length;
+  code.is_pointwise = true;
+  return code;
+}
 
 // A kernel that is no part of a program. `call` is a statement in which `source` is of the type `arguments`.
 struct PassCode {

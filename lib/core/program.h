@@ -30,17 +30,24 @@ struct RowSource {
   std::function<std::unique_ptr<cpu::Loader>()> make_loader{};
   std::function<LoadCode()> code{};
 
-  // If set, `code` with every other sample negated, which shifts the spectrum by half its length.
-  std::function<LoadCode()> shifting_code{};
   int nonzero_samples = 0;  // If set, the rest of each row is zero.
   int grid_rows = 0;        // If set, the input is one picture, and the source gives so many of its rows.
+};
+
+// What a transform's kernel has to fit.
+struct TransformRoom {
+  int tile_width = 0;    // The load's.
+  int scratch = 0;       // The most that another stage needs.
+  int shared_bytes = 0;  // For a block.
 };
 
 // A forward FFT.
 struct Transform {
   TransformShape shape;
-  // Nothing if it cannot be fused. `tile_width` is the load's, and `scratch` the most that another stage needs.
-  std::function<std::optional<TransformCode>(int tile_width, int scratch)> code;
+  // Nothing if no team can hold a row.
+  std::function<std::optional<TransformCode>(const TransformRoom& room)> code;
+  // Kernels that do it in turn, through global memory. None if it is left to cuFFT.
+  std::function<std::vector<TransformCode>(int shared_bytes)> split;
 };
 
 struct Stage {
@@ -58,7 +65,6 @@ struct Stage {
 
   // If set, this loads the stage's input from memory for a fused kernel, in which a transform follows the stage.
   std::optional<LoadCode> dense_load{};
-  bool only_shifts = false;  // It does nothing but shift an IQ spectrum by half its length.
   Int64 cpu_heap_bytes = 0;  // What its CPU kernel allocates, other than in cpu::Floats.
 
   // The core fills these in.
@@ -105,10 +111,6 @@ struct Job {
     return frame_values[stage] + first_frame * program.stages[stage].values.size();
   }
 };
-
-// Jobs whose source gives no more than this round alike however their rows are split. On a GPU, larger ones may get a
-// cuFFT plan of their own.
-constexpr Int64 kRepeatableJobBytes = 64 << 20;
 
 struct Route {
   std::string_view name;  // "simd", "fused" or "cufft".

@@ -1,4 +1,4 @@
-// A row that a team holds in its registers, and how it reaches global memory.
+// A row that a team holds in its registers.
 #pragma once
 
 #include "cuda/team.cuh"
@@ -27,59 +27,6 @@ struct DenseMap {
   SPECTRAL_INLINE int line(int slot) const { return Height == 1 ? 0 : static_cast<unsigned>(position(slot)) / Width; }
 };
 
-// Results are written once and not read again by this kernel, so they need not stay in the cache.
-SPECTRAL_INLINE void stream_out(float* to, float value) { __stcs(to, value); }
-SPECTRAL_INLINE void stream_out(Complex<float>* to, Complex<float> value) {
-  __stcs(reinterpret_cast<float2*>(to), make_float2(value.re, value.im));
-}
-
-// The widest vector that divides a run of `Floats` floats.
-template <int Floats>
-constexpr auto widest_vector() {
-  if constexpr (Floats % 4 == 0) {
-    return float4{};
-  } else if constexpr (Floats % 2 == 0) {
-    return float2{};
-  } else {
-    return float{};
-  }
-}
-
-// The rows of a warp are put in order in shared memory, and leave as one contiguous run.
-template <class Team, class Value, class Map>
-SPECTRAL_INLINE void store_through_shared(const Team& team, const Fragment<Value, Map>& fragment,
-                                          const Launch& launch) {
-  constexpr int kRowFloats = Map::kLength * sizeof(Value) / 4;
-  using Vector = decltype(widest_vector<kRowFloats>());
-  constexpr int kVectorFloats = sizeof(Vector) / 4;
-  // A group of rows fills whole lines of banks. Each group is shifted by a team's width, so that teams of different
-  // groups write to different banks.
-  constexpr int kGroupRows = 32 / lesser(kRowFloats & -kRowFloats, 32);
-  constexpr int kTeamFloats = Team::kSize * sizeof(Value) / 4;
-  constexpr int kShift = kTeamFloats < 32 && kGroupRows < Team::kPerWarp ? round_up(kTeamFloats, 4) : 0;
-
-  auto* const staged = reinterpret_cast<float*>(team.warp_scratch);
-  auto* const own = reinterpret_cast<Value*>(staged + team.index * kRowFloats + team.index / kGroupRows * kShift);
-  team.sync();
-  SPECTRAL_UNROLL
-  for (int slot = 0; slot < Map::kSlots; ++slot) {
-    if (fragment.map.has(slot)) own[fragment.map.position(slot)] = fragment.values[slot];
-  }
-  team.sync();
-
-  constexpr int kLanes = Team::kWarpLanes;
-  const unsigned lane = team.index * Team::kSize + team.lane;
-  const unsigned vectors = lesser(launch.rows - team.warp_row, Team::kPerWarp) * (kRowFloats / kVectorFloats);
-  auto* const out = reinterpret_cast<Vector*>(launch.output + Int64{team.warp_row} * kRowFloats * 4) + lane;
-  SPECTRAL_UNROLL
-  for (int first = 0; first < Team::kPerWarp * kRowFloats / kVectorFloats; first += kLanes) {
-    const unsigned at = (first + lane) * kVectorFloats;
-    if (first + lane < vectors) {
-      __stcs(out + first, *reinterpret_cast<const Vector*>(staged + at + at / (kGroupRows * kRowFloats) * kShift));
-    }
-  }
-}
-
 template <class Map>
 constexpr int line_values() {
   if constexpr (requires { Map::kLineValues; }) return Map::kLineValues;
@@ -100,40 +47,6 @@ SPECTRAL_INLINE Value* stage_row(const Team& team, const Fragment<Value, Map>& f
   }
   team.sync();
   return staged;
-}
-
-template <class Team, class Map>
-SPECTRAL_INLINE void store_real_tiles(const Team& team, const Fragment<float, Map>& fragment, const Launch& launch) {
-  constexpr unsigned kWidth = Map::kLineValues;
-  stage_row(team, fragment);
-  const unsigned lane = team.index * Team::kSize + team.lane;
-  float* const out = reinterpret_cast<float*>(launch.output) + Int64{team.warp_row} * Map::kLength + lane;
-  SPECTRAL_UNROLL
-  for (int index = 0; index < Team::kPerWarp; ++index) {
-    const auto* const tile = reinterpret_cast<const float*>(team.warp_scratch + index * Team::kPitch);
-    SPECTRAL_UNROLL
-    for (int first = 0; first < Map::kLength; first += Team::kWarpLanes) {
-      const unsigned at = first + lane;
-      __builtin_assume(lane < Team::kWarpLanes);
-      if (at < Map::kLength && team.warp_row + index < launch.rows)
-        out[index * Map::kLength + first] = tile[at + at / kWidth * (1 - kWidth % 2)];
-    }
-  }
-}
-
-template <class Team, class Value, class Map>
-SPECTRAL_INLINE void store_row(const Team& team, const Fragment<Value, Map>& fragment, const Launch& launch) {
-  if constexpr (line_values<Map>() > 0) {
-    store_real_tiles(team, fragment, launch);
-  } else if constexpr (Map::kInOrder && Team::kSize >= 16) {
-    Value* const out = reinterpret_cast<Value*>(launch.output) + Int64{team.row} * Map::kLength;
-    SPECTRAL_UNROLL
-    for (int slot = 0; slot < Map::kSlots; ++slot) {
-      if (team.has_row && fragment.map.has(slot)) stream_out(out + fragment.map.position(slot), fragment.values[slot]);
-    }
-  } else {
-    store_through_shared(team, fragment, launch);
-  }
 }
 
 }  // namespace spectral

@@ -1,7 +1,7 @@
 // The fused kernel: load, transform, steps and store, with each row in one team's registers throughout.
 #pragma once
 
-#include "cuda/fragment.cuh"
+#include "cuda/store.cuh"
 
 namespace spectral {
 

@@ -3,7 +3,8 @@
 // A Load's padded row is kHeight lines of kWidth floats. Its window covers floats [kFirst, kLast) of the first kLines.
 #pragma once
 
-#include "cuda/fragment.cuh"
+#include "cuda/store.cuh"
+#include "cuda/survey.cuh"
 
 namespace spectral {
 
@@ -12,17 +13,16 @@ SPECTRAL_INLINE void find_means(const typename Load::Args& source, const Launch&
   const Team<Shape> team(launch.rows);
   if (team.is_idle(launch.rows)) return;
   const Load load(source, launch, team.row);
-  constexpr int kCovered = Load::kLast - Load::kFirst;
-  // Teams are of even size, so a lane meets only I or only Q.
-  double total = 0;
-#pragma unroll 4
-  for (int at = team.lane; at < kCovered * Load::kLines; at += Shape.size)
-    total += load.raw(Load::kFirst + at % kCovered, at / kCovered);
-  const bool is_q = Load::kParts == 2 && team.lane % 2 == 1;
-  constexpr double kCount = 1.0 * kCovered * Load::kLines / Load::kParts;
-  const auto re = static_cast<float>(team.sum(is_q ? 0 : total) / kCount);
-  const auto im = Load::kParts == 2 ? static_cast<float>(team.sum(is_q ? total : 0) / kCount) : re;
-  if (team.lane == 0 && team.has_row) launch.means[team.row] = {re, im};
+  constexpr unsigned kCovered = (Load::kLast - Load::kFirst) / Load::kParts;
+  constexpr int kCount = kCovered * Load::kLines;
+  const auto sample = [&](unsigned at) {
+    const int x = Load::kFirst + at % kCovered * Load::kParts;
+    return Complex<float>{load.raw(x, at / kCovered), Load::kParts == 2 ? load.raw(x + 1, at / kCovered) : 0};
+  };
+  summarize<kCount>(team, launch, sample, [](double2 sums) {
+    return Complex<float>{static_cast<float>(sums.x / kCount),
+                          static_cast<float>((Load::kParts == 2 ? sums.y : sums.x) / kCount)};
+  });
 }
 
 // Each thread writes `Vectors` vectors of one row, 32 apart.
@@ -39,7 +39,7 @@ SPECTRAL_INLINE void gather(const typename Load::Args& source, const Launch& lau
   const unsigned place = thread % kThreadsPerRow;
   if (row >= launch.rows) return;
   const Load load(source, launch, row);
-  const Complex<float> mean = Load::kRemovesMean ? launch.means[row] : Complex<float>{0, 0};
+  const Complex<float> mean = Load::kRemovesMean ? launch.summaries[row] : Complex<float>{0, 0};
   const unsigned first = place / 32 * 32 * Vectors + place % 32;
   alignas(Vector) float values[Vectors][kFloats];
   SPECTRAL_UNROLL

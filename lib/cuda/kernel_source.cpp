@@ -6,7 +6,6 @@ namespace spectral::cuda {
 namespace {
 
 constexpr int kPlainBlock = 256;
-constexpr int kRegistersPerMultiprocessor = 65536;
 
 struct Entry {
   std::vector<std::string> headers;
@@ -18,6 +17,9 @@ struct Entry {
 
 KernelSource with_text(KernelSource kernel, const Entry& entry) {
   std::string parameters = text(entry.source_type, " source, const Launch launch");
+  if (getenv("SPECTRAL_X"))
+    for (char c : std::string(getenv("SPECTRAL_X")) + "\n")
+      kernel.text += c == ',' ? std::string("\n#define ") : std::string(1, c == '=' ? ' ' : c);
   for (const std::string& header : entry.headers) kernel.text += text("#include \"", header, "\"\n");
   for (int index = 0; const Stage* stage : entry.stages) {
     const StageCode& code = stage->code;
@@ -33,7 +35,16 @@ KernelSource with_text(KernelSource kernel, const Entry& entry) {
 }
 
 KernelSource for_teams(const TeamShape& team) {
-  return {.threads = 32 * team.warps, .shared_bytes = shared_bytes(team), .rows_per_block = teams_per_block(team)};
+  return {.threads = 32 * team.warps,
+          .shared_bytes = shared_bytes(team),
+          .rows_per_block = teams_per_block(team),
+          .blocks_per_row = std::max(team.parts, 1)};
+}
+
+KernelSource for_survey(const Survey& survey) {
+  KernelSource kernel = for_teams(survey.team);
+  kernel.note_bytes = survey.note_bytes;
+  return kernel;
 }
 
 std::string args_type(const LoadCode& load) { return text("const __grid_constant__ ", load.type, "::Args"); }
@@ -65,32 +76,35 @@ std::variant<FusedSource, std::string> fused_source(const Program& program, int 
   LoadCode load = program.source.code ? program.source.code() : *first[-1].dense_load;
   // A load of samples feeds the first transform itself.
   const std::span stages = std::span(program.stages).subspan(load.loads_bins ? 0 : 1);
-  Entry entry;
   int scratch = 0;
   for (const Stage& stage : stages) {
     // A later transform has no padding to skip.
     if (is_transform(stage) && load.tile_width > 0) load.tile_width = shape.width;
-    if (!is_transform(stage)) entry.stages.push_back(&stage);
     scratch = std::max(scratch, stage.code.scratch);
   }
-  std::optional<TransformCode> transform = first->transform->code(load.tile_width, scratch);
-  if (!transform)
-    return text("a transform of ", shape.width, " x ", shape.height, " is too large, or has a large prime factor");
-  const KernelSource kernel = for_teams(transform->team);
-  if (kernel.shared_bytes + kStaticSharedBytes > shared_bytes)
-    return text("it would need ", kernel.shared_bytes + kStaticSharedBytes, " bytes of shared memory, of ",
-                shared_bytes);
-  const int loop_registers = program.stages.back().code.loop_registers;
+  std::optional<TransformCode> transform =
+      first->transform->code({load.tile_width, scratch, shared_bytes - kStaticSharedBytes});
+  if (!transform) return text("a transform of ", shape.width, " x ", shape.height, " is too large for one block");
+  return FusedSource{transform_source(load, *transform, stages), std::move(load), std::move(transform->twiddles)};
+}
+
+KernelSource transform_source(const LoadCode& load, const TransformCode& transform, std::span<const Stage> stages) {
+  Entry entry{{"cuda/fused.cuh", load.header, transform.header}, args_type(load)};
+  const int loop_registers = stages.empty() ? 0 : stages.back().code.loop_registers;
   std::string arguments;
-  for (int index = 0; const Stage& stage : stages.first(stages.size() - (loop_registers > 0 ? 1 : 0)))
-    arguments += is_transform(stage) ? text(", ", transform->as_stage.type, "{}") : text(", step", index++);
-  entry.headers = {"cuda/fused.cuh", transform->as_stage.header, load.header, transform->header};
-  entry.source_type = args_type(load);
+  for (const Stage& stage : stages) {
+    if (is_transform(stage)) {
+      entry.headers.push_back(transform.as_stage.header);
+      arguments += text(", ", transform.as_stage.type, "{}");
+      continue;
+    }
+    if (stage.code.loop_registers == 0) arguments += text(", step", entry.stages.size());
+    entry.stages.push_back(&stage);
+  }
   entry.body = text(loop_registers > 0 ? text("step", entry.stages.size() - 1, ".") : "", "fused<", load.type, ", ",
-                    transform->type, ">(source, launch", arguments, ")");
-  entry.least_blocks =
-      std::max(1, kRegistersPerMultiprocessor / (kernel.threads * (transform->registers + loop_registers)));
-  return FusedSource{with_text(kernel, entry), std::move(load), std::move(transform->twiddles)};
+                    transform.type, ">(source, launch", arguments, ")");
+  entry.least_blocks = std::max(1, resident_blocks(transform.team, transform.registers + loop_registers));
+  return with_text(for_teams(transform.team), entry);
 }
 
 KernelSource pass_source(const PassCode& code) {
@@ -100,20 +114,25 @@ KernelSource pass_source(const PassCode& code) {
                                                .least_blocks = 1024 / code.threads});
 }
 
-KernelSource means_source(const LoadCode& load, Int64 row_bytes) {
-  const TeamShape team = reading_team(row_bytes / 4);
-  return with_text(for_teams(team),
-                   {.headers = {"cuda/gather.cuh", load.header},
-                    .source_type = args_type(load),
-                    .body = text("find_means<", load.type, ", ", constant("TeamShape", team), ">(source, launch)")});
+KernelSource survey_source(const LoadCode& load, const Survey& survey) {
+  const std::string call = load.loads_bins ? text(load.type, "::survey<") : text("find_means<", load.type, ", ");
+  return with_text(for_survey(survey), {.headers = {"cuda/gather.cuh", load.header},
+                                        .source_type = args_type(load),
+                                        .body = text(call, constant("TeamShape", survey.team), ">(source, launch)")});
+}
+
+KernelSource survey_source(const Stage& stage, const Survey& survey) {
+  return with_text(for_survey(survey),
+                   {.source_type = "const Byte*",
+                    .stages = {&stage},
+                    .body = text("step0.survey<", constant("TeamShape", survey.team), ">(source, launch)")});
 }
 
 KernelSource gather_source(const LoadCode& load, Int64 row_bytes) {
-  if (const TeamShape team = reading_team(row_bytes / 8); load.loads_bins) {
-    return with_text(for_teams(team),
-                     {.headers = {load.header},
-                      .source_type = args_type(load),
-                      .body = text(load.type, "::run_alone<", constant("TeamShape", team), ">(source, launch)")});
+  if (load.loads_bins) {
+    return with_text(
+        {.threads = kPlainBlock, .threads_per_row = row_bytes / 8},
+        {.headers = {load.header}, .source_type = args_type(load), .body = load.type + "::run_alone(source, launch)"});
   }
   const Int64 vectors = row_bytes / 4 / std::min(load.line_floats & -load.line_floats, 4);
   // In long rows each thread takes several vectors, which spreads the cost of finding the row.
@@ -123,13 +142,6 @@ KernelSource gather_source(const LoadCode& load, Int64 row_bytes) {
       {.headers = {"cuda/gather.cuh", load.header},
        .source_type = args_type(load),
        .body = text("gather<", load.type, ", ", each, ">(source, launch)")});
-}
-
-KernelSource odd_lines_source(std::string_view function, int width, int values) {
-  return with_text({.threads = kPlainBlock, .threads_per_row = values},
-                   {.headers = {"cuda/odd_lines.cuh"},
-                    .source_type = "const Byte*",
-                    .body = text(function, "<", width, ">(source, launch)")});
 }
 
 KernelSource lone_stage_source(const Stage& stage) {

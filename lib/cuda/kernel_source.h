@@ -16,10 +16,12 @@ struct KernelSource {
   int shared_bytes = 0;
   int rows_per_block = 1;     // With teams.
   Int64 threads_per_row = 0;  // Without.
+  int blocks_per_row = 1;
+  Int64 note_bytes = 0;  // For each row, if it is a survey.
 
   unsigned blocks(int rows) const {
     return static_cast<unsigned>(threads_per_row > 0 ? divide_up<Int64>(threads_per_row * rows, threads)
-                                                     : divide_up(rows, rows_per_block));
+                                                     : Int64{divide_up(rows, rows_per_block)} * blocks_per_row);
   }
 };
 
@@ -37,11 +39,12 @@ struct FusedSource {
 // For a GPU that gives a block so much shared memory. The string says why the program cannot be one kernel there.
 std::variant<FusedSource, std::string> fused_source(const Program& program, int shared_bytes);
 
-KernelSource means_source(const LoadCode& load, Int64 row_bytes);
+// The kernels of a chain.
+KernelSource transform_source(const LoadCode& load, const TransformCode& transform, std::span<const Stage> stages);
+KernelSource survey_source(const LoadCode& load, const Survey& survey);
+KernelSource survey_source(const Stage& stage, const Survey& survey);
 KernelSource gather_source(const LoadCode& load, Int64 row_bytes);
 KernelSource lone_stage_source(const Stage& stage);
-// `function` of odd_lines.cuh, which writes `values` values for each line of `width` samples.
-KernelSource odd_lines_source(std::string_view function, int width, int values);
 // The rows of its launches are blocks.
 KernelSource pass_source(const PassCode& code);
 

@@ -46,12 +46,14 @@ class Fused final : public Executable {
 class Means final : public Pass<MeanArgs> {
  public:
   Means(const LoadCode& load, Int64 row_bytes, const std::shared_ptr<Context>& context)
-      : context_(context), tables_(*context, load), kernel_(*context, means_source(load, row_bytes)) {}
+      : context_(context),
+        tables_(*context, load),
+        kernel_(*context, survey_source(load, {reading_team(row_bytes / 4)})) {}
 
   void run(const MeanArgs& args, void* stream) override {
     const Current current = context_->make_current();
     Launch launch = tables_.launch(0, args.rows, nullptr);
-    launch.means = args.means;
+    launch.summaries = args.means;
     kernel_.launch(args.source.data(), launch, nullptr, stream);
   }
 

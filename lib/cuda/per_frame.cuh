@@ -33,6 +33,11 @@ struct PerFrame {
     at(launch, lesser(Team<Threads>(launch.rows).row, launch.rows - 1)).template run_alone<Threads>(rows, launch);
   }
 
+  template <TeamShape Threads>
+  SPECTRAL_INLINE void survey(const Byte* rows, const Launch& launch) const {
+    at(launch, lesser(Team<Threads>(launch.rows).row, launch.rows - 1)).template survey<Threads>(rows, launch);
+  }
+
   SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
     const int row = (blockIdx.x * blockDim.x + threadIdx.x) / greater(ThreadsPerRow, 1);
     at(launch, lesser(row, launch.rows - 1)).run_alone(rows, launch);

@@ -7,8 +7,7 @@
 
 namespace spectral::cuda {
 
-// Runs each part of `program` as a kernel of its own, with cuFFT for the transform, a chunk of rows at a time.
-// `reason` says why it is not fused.
+// Runs `program` as a chain of kernels, a chunk of rows at a time. `reason` says why it is not one kernel.
 std::unique_ptr<Executable> compile_staged(const Program& program, const std::shared_ptr<Context>& context,
                                            std::string reason);
 

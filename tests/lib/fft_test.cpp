@@ -127,7 +127,7 @@ TEST_P(Transform, TakesTheRouteThatTheManualNames) {
     return std::string(Plan({Frames{.frame_size = size}, {Fft{}, Peaks{}}}, gpu()).route());
   };
   EXPECT_EQ(route(400), on_gpu() ? "fused" : "simd");
-  EXPECT_EQ(route(1102), on_gpu() ? "cufft" : "simd");
+  EXPECT_EQ(route(1102), on_gpu() ? "fused" : "simd");
 }
 
 }  // namespace

@@ -9,9 +9,9 @@
 
 #include "core/geometry.h"
 #include "core/lower.h"
+#include "cuda/chain_source.h"
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
-#include "cuda/kernel_source.h"
 #include "lib/kernel_kinds.h"
 #include "steps/average/average.h"
 #include "steps/fft/fft.h"
@@ -34,17 +34,12 @@ std::optional<cuda::KernelSource> fused_kernel(const Program& program, int share
   return fused.index() == 0 ? std::optional(std::get<cuda::FusedSource>(fused).kernel) : std::nullopt;
 }
 
-// Every kernel that `program` takes on either route.
+// Every kernel that `program` takes.
 std::vector<cuda::KernelSource> kernels_of(const Program& program) {
   std::vector<cuda::KernelSource> kernels;
-  if (const auto fused = fused_kernel(program, kTuringSharedBytes)) kernels.push_back(*fused);
-  if (program.source.code) {
-    const LoadCode load = program.source.code();
-    kernels.push_back(cuda::gather_source(load, program.source.row_bytes));
-    if (load.removes_mean) kernels.push_back(cuda::means_source(load, program.source.row_bytes));
-  }
-  for (const Stage& stage : program.stages) {
-    if (!is_transform(stage)) kernels.push_back(cuda::lone_stage_source(stage));
+  if (const auto fused = fused_kernel(program, kTuringSharedBytes)) return {*fused};
+  for (const cuda::ChainLink& link : cuda::chain_source(program, kTuringSharedBytes).links) {
+    if (const auto* kernel = std::get_if<cuda::KernelSource>(&link.work)) kernels.push_back(*kernel);
   }
   return kernels;
 }
@@ -164,11 +159,6 @@ TEST(CountedRows, Compile) {
   expect_all_compile({counted, {Peaks{}}}, oldest_capability());
 }
 
-TEST(OddLines, Compile) {
-  for (const char* function : {"widen", "keep_half"})
-    expect_compiles(cuda::odd_lines_source(function, 31, 16), oldest_capability());
-}
-
 TEST(Answers, Compile) {
   const Frames speech{.signal = {.rate = 16000}, .frame_size = 400};
   expect_all_compile({speech, {Fft{}, Mel{.output = Output::log10}, Average{AverageMode::exponential}}}, 90);
@@ -195,7 +185,8 @@ TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
   for (int width = 1; width <= 64; ++width) {
     for (int height = 1; height <= 64; ++height) {
       if (largest_prime_factor(width * height) > 7) continue;
-      EXPECT_TRUE(transform_code({width, height}, width, 0).has_value()) << width << " x " << height;
+      EXPECT_TRUE(transform_code({width, height}, {width, 0, kTuringSharedBytes}).has_value())
+          << width << " x " << height;
     }
   }
 }
@@ -203,7 +194,8 @@ TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
 TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
   for (int size = 1; size <= 8192; ++size) {
     if (largest_prime_factor(size) > 7) continue;
-    for (const int iq : {0, 1}) EXPECT_TRUE(transform_code({.width = size, .iq = iq}, 0, 0).has_value()) << size;
+    for (const int iq : {0, 1})
+      EXPECT_TRUE(transform_code({.width = size, .iq = iq}, {0, 0, 1 << 20}).has_value()) << size;
   }
 }
 

@@ -131,7 +131,7 @@ TEST_P(Tiling, TakesTheRouteThatTheManualNames) {
     return std::string(Plan({Tiles{gray(99, 99), side}, {Fft{}, Peaks{}}}, gpu()).route());
   };
   EXPECT_EQ(route(64), on_gpu() ? "fused" : "simd");
-  EXPECT_EQ(route(34), on_gpu() ? "cufft" : "simd");
+  EXPECT_EQ(route(34), on_gpu() ? "fused" : "simd");
 }
 
 }  // namespace

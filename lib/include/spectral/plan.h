@@ -63,7 +63,7 @@ class SPECTRAL_API Plan {
 
   // Writes layout().frame_bytes() for each frame, or once after an Average. On a GPU all pointers are device pointers,
   // the input is aligned to its elements and the output to 16 bytes, and the work is only queued on the CUstream
-  // `stream`. Nothing is allocated, but by the cuFFT route for its first run of over 64 MiB.
+  // `stream`. Nothing is allocated, but by a plan of several kernels for its first run of over 64 MiB.
   void run(const Input& input, void* output, void* stream = nullptr);
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/fused.cuh"
+#include "cuda/survey.cuh"
 #include "steps/average/fold.h"
 
 namespace spectral {
@@ -51,23 +52,37 @@ struct FoldStep {
     }
   }
 
-  // A part for each row in global memory.
+  static SPECTRAL_INLINE float power_at(const Byte* rows, Int64 row, int at) {
+    return unit_to_power(Shape.unit,
+                         reinterpret_cast<const decltype(bin_of<Shape.unit>())*>(rows)[row * Shape.length + at]);
+  }
+
+  // A row's summary is 1 if it is finite, and else 0.
   template <TeamShape Threads>
-  SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
+  static SPECTRAL_INLINE void survey(const Byte* rows, const Launch& launch) {
     const Team<Threads> team(launch.rows);
     if (team.is_idle(launch.rows)) return;
-    const auto* const bins =
-        reinterpret_cast<const decltype(bin_of<Shape.unit>())*>(rows) + Int64{team.row} * Shape.length;
-    float zero_or_nan = 0;
-    for (int at = team.lane; at < Shape.length; at += Threads.size)
-      zero_or_nan += unit_to_power(Shape.unit, bins[at]) * 0;
-    const bool counts = team.sum(zero_or_nan) == 0;
-    if (!team.has_row) return;
+    summarize<Shape.length>(
+        team, launch,
+        [&](int at) {
+          return Complex<float>{power_at(rows, team.row, at) * 0, 0};
+        },
+        [](double2 sums) {
+          return Complex<float>{sums.x == 0 ? 1.0F : 0, 0};
+        });
+  }
+
+  // A part for each row in global memory, a float a thread.
+  SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+    const unsigned row = thread / (Shape.length + 1);
+    const int at = thread % (Shape.length + 1);
+    if (row >= launch.rows) return;
     constexpr float kEmpty = empty_fold(Shape.mode);
-    float* const out = reinterpret_cast<float*>(launch.output) + Int64{team.row} * (Shape.length + 1);
-    for (int at = team.lane; at < Shape.length; at += Threads.size)
-      out[at] = counts ? fold_value(Shape.mode, kEmpty, unit_to_power(Shape.unit, bins[at]), values.alpha) : kEmpty;
-    if (team.lane == 0) out[Shape.length] = counts ? 1 : 0;
+    const float count = launch.summaries[row].re;
+    const float folded =
+        fold_value(Shape.mode, kEmpty, power_at(rows, row, lesser(at, Shape.length - 1)), values.alpha);
+    reinterpret_cast<float*>(launch.output)[thread] = at == Shape.length ? count : count > 0 ? folded : kEmpty;
   }
 };
 

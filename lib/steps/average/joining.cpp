@@ -34,8 +34,6 @@ class Joining final : public Executable {
         carried_values_(frame_rows + Int64{program.first_row} * shape.length),
         most_rows_(static_cast<int>(
             std::max<Int64>(1, std::min((gpu ? kGpuBytes : kCpuBytes) / (4 * row_floats_), kMostRows) / channels_))),
-        most_repeatable_frames_(
-            static_cast<int>(std::max<Int64>(1, kRepeatableJobBytes / program.source.row_bytes / channels_))),
         rows_(allocate_on<float>(gpu, row_floats_ * channels_ * most_rows_)),
         sums_(program.source.grid_rows > 0 ? nullptr : allocate_on<Sums>(gpu, (row_floats_ + 1) * channels_)),
         join_(make_join_pass(shape, gpu)) {}
@@ -95,8 +93,7 @@ class Joining final : public Executable {
   // Sets the frames, and the singles among them, of the next rows that fit in the workspace.
   void size_chunk(JoinArgs& chunk, int frames_left, bool is_repeatable) const {
     if (!inner_->sums_frames() || (is_repeatable && frames_left <= std::min(kFewFrames, most_rows_))) {
-      chunk.frames = chunk.singles =
-          std::min({frames_left, most_rows_, is_repeatable ? most_repeatable_frames_ : most_rows_});
+      chunk.frames = chunk.singles = std::min(frames_left, most_rows_);
       return;
     }
     const int each = chunk.frames_per_part;
@@ -110,7 +107,6 @@ class Joining final : public Executable {
   Int64 carried_counts_;  // Where those of its first row lie in a carry.
   Int64 carried_values_;
   int most_rows_;  // For each channel.
-  int most_repeatable_frames_;
   std::shared_ptr<float> rows_;
   std::shared_ptr<Sums> sums_;  // From chunk to chunk: two sets of counts, and then the values.
   std::unique_ptr<Pass<JoinArgs>> join_;

@@ -75,6 +75,7 @@ Lowering lower_correlate(const Correlate& correlate, const Layout& input, const 
     LoadCode load{{"steps/correlate/load.cuh", text("CrossLoad<", constant("CrossShape", shape), ">")}};
     load.tile_width = shape.dimensions == 2 ? shape.bins.transform.width : 0;
     load.loads_bins = true;
+    load.survey = summing_survey(row_bins(shape.bins));
     return load;
   };
   // The load has scaled the cross spectra already.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/fragment.cuh"
+#include "cuda/survey.cuh"
 #include "steps/correlate/cross.h"
 
 namespace spectral {
@@ -11,6 +12,7 @@ struct CrossLoad {
   using Args = CrossArgs;
   static constexpr bool kLoadsBins = true;
   static constexpr int kWidth = Shape.bins.width;
+  static constexpr int kBins = row_bins(Shape.bins);
 
   template <class Team>
   static SPECTRAL_INLINE auto load_bins(const Team& team, const Args& args, const Launch& launch, int row) {
@@ -35,24 +37,29 @@ struct CrossLoad {
     return fragment;
   }
 
-  // To global memory, for cuFFT.
+  // A row's summary is its scale.
   template <TeamShape Threads>
-  static SPECTRAL_INLINE void run_alone(const Args& args, const Launch& launch) {
-    constexpr int kBins = row_bins(Shape.bins);
+  static SPECTRAL_INLINE void survey(const Args& args, const Launch& launch) {
     const Team<Threads> team(launch.rows);
     if (team.is_idle(launch.rows)) return;
     const CrossPair pair = cross_pair(Shape, args, launch.first_row + team.row);
-    double own = 0;
-    double reference = 0;
-    for (int at = team.lane; at < kBins; at += Threads.size) {
+    const auto energies = [&](int at) {
       const CrossBin bin = cross_bin(Shape, args, pair, at, at % kWidth);
-      own += bin.own;
-      reference += bin.reference;
-    }
-    const float scale = cross_scale(team.sum(own), team.sum(reference));
-    Complex<float>* const out = reinterpret_cast<Complex<float>*>(launch.output) + Int64{team.row} * kBins;
-    for (int at = team.lane; at < kBins && team.has_row; at += Threads.size)
-      out[at] = weigh_cross(Shape, cross_bin(Shape, args, pair, at, 0).product, scale);
+      return Complex<float>{bin.own, bin.reference};
+    };
+    summarize<kBins>(team, launch, energies, [](double2 sums) {
+      return Complex<float>{cross_scale(sums.x, sums.y), 0};
+    });
+  }
+
+  // To global memory, a bin a thread.
+  static SPECTRAL_INLINE void run_alone(const Args& args, const Launch& launch) {
+    const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+    const unsigned row = thread / kBins;
+    if (row >= launch.rows) return;
+    const CrossBin bin = cross_bin(Shape, args, cross_pair(Shape, args, launch.first_row + row), thread % kBins, 0);
+    reinterpret_cast<Complex<float>*>(launch.output)[thread] =
+        weigh_cross(Shape, bin.product, launch.summaries[row].re);
   }
 };
 

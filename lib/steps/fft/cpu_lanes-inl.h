@@ -140,7 +140,7 @@ decltype(RadixPass::run) pass_function(int radix, bool first) {
 class LaneFft {
  public:
   explicit LaneFft(int length) {
-    if (!is_smooth(length)) chirp_ = make_chirp(length, 1);
+    if (!is_smooth(length)) chirp_ = smooth_chirp(length, 1);
     const int points = chirp_.padded == 0 ? length : chirp_.padded;
     int before = 1;
     for (const int radix : pass_radices(points, kRegisters)) {

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "steps/fft/roots.h"
-
 namespace spectral::cpu {
 namespace {
 
@@ -56,17 +54,10 @@ Matrix best_matrix(int length, int lanes) {
   return best;
 }
 
-Chirp make_chirp(int length, int multiple) {
-  Chirp result{.padded = round_up(2 * length - 1, multiple)};
-  while (largest_prime_factor(result.padded) > 5) result.padded += multiple;
-  result.chirp.resize(length);
-  result.kernel.resize(result.padded);
-  for (Int64 n = 0; n < length; ++n) {
-    result.chirp[n] = root_of_unity(n * n, Int64{2} * length);
-    const Complex<float> tap = root_of_unity(n * n, Int64{2} * length, 1.0 / result.padded);
-    result.kernel[n] = result.kernel[(result.padded - n) % result.padded] = {tap.re, -tap.im};
-  }
-  return result;
+Chirp smooth_chirp(int length, int multiple) {
+  int padded = round_up(2 * length - 1, multiple);
+  while (largest_prime_factor(padded) > 5) padded += multiple;
+  return make_chirp(length, length, padded);
 }
 
 }  // namespace spectral::cpu

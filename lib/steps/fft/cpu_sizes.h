@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "core/portable.h"
+#include "steps/fft/chirp.h"
 
 namespace spectral::cpu {
 
@@ -26,14 +26,7 @@ struct Matrix {
 
 Matrix best_matrix(int length, int lanes);
 
-// Bluestein's algorithm makes a DFT of any length a convolution of the smooth length `padded`.
-struct Chirp {
-  int padded = 0;
-  std::vector<Complex<float>> chirp;   // Multiplies the input and the output.
-  std::vector<Complex<float>> kernel;  // To convolve with, over `padded`; not yet transformed.
-};
-
-// `padded` is a multiple of `multiple`, which is smooth.
-Chirp make_chirp(int length, int multiple);
+// For all the bins of a DFT. Its padded length is a multiple of `multiple`, which is smooth.
+Chirp smooth_chirp(int length, int multiple);
 
 }  // namespace spectral::cpu

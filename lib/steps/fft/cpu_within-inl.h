@@ -128,7 +128,7 @@ class WithinRows final : public Kernel {
   explicit WithinRows(const TransformShape& shape)
       : WithinRows(shape, MatrixFft::takes(transform_points(shape))
                               ? Chirp{}
-                              : make_chirp(transform_points(shape), kLanes * kLanes)) {}
+                              : smooth_chirp(transform_points(shape), kLanes * kLanes)) {}
 
   void expect_zeros_after(int samples) override {
     if (padded_ == 0) fft_.expect_zeros_after(is_packed(shape_) ? divide_up(samples, 2) : samples);

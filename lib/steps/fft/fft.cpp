@@ -6,6 +6,7 @@
 #include "core/geometry.h"
 #include "core/window.h"
 #include "cpu/executable.h"
+#include "steps/fft/gpu_matrix.h"
 
 namespace spectral {
 namespace {
@@ -78,15 +79,11 @@ Layout fft_layout(const Fft& fft, const Layout& input) {
 
 Stage bin_stage(const Bins& bins) {
   const BinShape& shape = bins.shape;
-  const int size = shape.transform.width;
   return {.row_bytes = Int64{shape.output == Output::complex ? 8 : 4} * row_bins(shape),
           .make_kernel = [shape] { return cpu::make_kernel(shape); },
-          .code = {{"steps/fft/bins.cuh", text("BinStep<", constant("BinShape", shape), ">")},
-                   0,
-                   std::nullopt,
-                   row_bins(shape)},
-          .values = bins.values,
-          .only_shifts = size % 2 == 0 && shape == BinShape{.transform = {size, 1, 1}, .width = size}};
+          .code = pointwise_code({"steps/fft/bins.cuh", text("BinStep<", constant("BinShape", shape), ">")},
+                                 row_bins(shape)),
+          .values = bins.values};
 }
 
 Lowering lower_fft(const Fft& /*fft*/, const Layout& input, const Layout& output) {
@@ -112,8 +109,8 @@ void require_powers(const char* step, const Layout& input) {
 Stage transform_stage(const TransformShape& shape) {
   return {.row_bytes = Int64{8} * spectrum_bins(shape),
           .make_kernel = [shape] { return cpu::make_kernel(shape); },
-          .transform = Transform{
-              shape, [shape](int tile_width, int scratch) { return transform_code(shape, tile_width, scratch); }}};
+          .transform = Transform{shape, [shape](const TransformRoom& room) { return transform_code(shape, room); },
+                                 [shape](int shared_bytes) { return split_code(shape, shared_bytes); }}};
 }
 
 Bins describe_bins(const Layout& layout) {

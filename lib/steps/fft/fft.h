@@ -26,7 +26,10 @@ void require_complex_spectra(const char* step, const Layout& input);
 void require_powers(const char* step, const Layout& input);
 
 // How a team of GPU threads does the transform: see Transform::code.
-std::optional<TransformCode> transform_code(const TransformShape& shape, int tile_width, int scratch);
+std::optional<TransformCode> transform_code(const TransformShape& shape, const TransformRoom& room);
+
+// Reads rows of `shape` that lie one after another.
+LoadCode dense_load_code(const TransformShape& shape);
 
 namespace cpu {
 std::unique_ptr<Kernel> make_kernel(const TransformShape& shape);

@@ -1,4 +1,5 @@
-step_sources += files('fft.cpp', 'gpu_transform.cpp')
+step_sources += files('chirp.cpp', 'fft.cpp', 'gpu_lines.cpp', 'gpu_matrix.cpp', 'gpu_transform.cpp')
 simd_sources += files('cpu_bins.cpp', 'cpu_sizes.cpp', 'cpu_transform.cpp')
-kernel_files += files('again.cuh', 'bins.cuh', 'bins.h', 'butterflies.cuh', 'butterflies.inc', 'row_fft.cuh',
-  'row_passes.h', 'tile_fft.cuh')
+kernel_files += files('again.cuh', 'bins.cuh', 'bins.h', 'butterflies.cuh', 'butterflies.inc', 'dense_load.cuh',
+  'line_fft.cuh', 'line_plan.h', 'line_threads.cuh', 'matrix_columns.cuh', 'matrix_fft.cuh', 'matrix_lines.cuh',
+  'matrix_plan.h', 'row_fft.cuh', 'stockham.cuh', 'tile_fft.cuh')

@@ -15,6 +15,8 @@ inline Complex<float> root_of_unity(Int64 k, Int64 n, double gain = 1) {
   return {static_cast<float>(gain * std::cos(angle)), static_cast<float>(gain * std::sin(angle))};
 }
 
+inline Complex<float> conjugated(Complex<float> value) { return {value.re, -value.im}; }
+
 // Entry `index` of what twiddled_dft() needs for w = exp(-2 pi i k / (before N)). It is the same for every N.
 inline Complex<float> folded_twiddle(int index, Int64 k, Int64 before) {
   const auto quarter = static_cast<int>(std::bit_floor(static_cast<unsigned>(index)));

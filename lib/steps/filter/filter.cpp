@@ -155,17 +155,16 @@ Lowering lower_filter(const Filter& filter, const Layout& input, const Layout& /
   const FilterShape shape{bins.shape, input.dimensions, filter.mode, std::max(1, static_cast<int>(filter.taps.size()))};
   const auto responses = std::make_shared<std::vector<float>>();
   for (std::size_t set = 0; set < filter.taps.size(); ++set) append_response(*responses, filter, set, input);
-  return {{{.row_bytes = input.row_bytes(),
-            .make_kernel = [shape] { return cpu::make_kernel(shape); },
-            .code = {{"steps/filter/filter.cuh", text("FilterStep<", constant("FilterShape", shape), ">")},
-                     0,
-                     std::nullopt,
-                     row_bins(shape.bins)},
-            .values = filter_values(filter, input, bins, window_energy),
-            .values_for =
-                [=](const Step& step) { return filter_values(std::get<Filter>(step), input, bins, window_energy); },
-            .table = responses,
-            .cpu_heap_bytes = 3 * input.row_bytes()}}};
+  return {
+      {{.row_bytes = input.row_bytes(),
+        .make_kernel = [shape] { return cpu::make_kernel(shape); },
+        .code = pointwise_code({"steps/filter/filter.cuh", text("FilterStep<", constant("FilterShape", shape), ">")},
+                               row_bins(shape.bins)),
+        .values = filter_values(filter, input, bins, window_energy),
+        .values_for =
+            [=](const Step& step) { return filter_values(std::get<Filter>(step), input, bins, window_energy); },
+        .table = responses,
+        .cpu_heap_bytes = 3 * input.row_bytes()}}};
 }
 
 }  // namespace

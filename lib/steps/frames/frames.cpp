@@ -125,22 +125,15 @@ Layout frames_layout(const Frames& frames) {
 
 LoadCode frame_load(const FrameSource& source) {
   const FrameShape& shape = source.shape;
-  // A weight for each float of the row, with zeros that make up whole points at both ends.
-  std::vector<float> window(shape.windowed ? shape.offset * shape.parts % 2 : 0);
-  for (const float weight : source.window) window.insert(window.end(), shape.parts, weight);
+  // A real row's weights are read in pairs, which zeros make up at both ends.
+  std::vector<float> window(shape.windowed && shape.parts == 1 ? shape.offset % 2 : 0);
+  window.insert(window.end(), source.window.begin(), source.window.end());
   window.push_back(0);
   return {{"steps/frames/load.cuh", text("FrameLoad<", constant("FrameShape", shape), ">")},
           std::move(window),
           source.channels,
           shape.fft_size * shape.parts,
-          shape.remove_mean != 0};
-}
-
-FrameSource with_alternating_signs(FrameSource source) {
-  source.window.resize(source.shape.size, source.window[0]);
-  source.shape.windowed = 1;
-  for (int at = 1 - source.shape.offset % 2; at < source.shape.size; at += 2) source.window[at] *= -1;
-  return source;
+          shape.remove_mean ? std::optional(summing_survey(shape.size)) : std::nullopt};
 }
 
 Lowering lower_frames(const Frames& frames) {
@@ -172,7 +165,6 @@ RowSource row_source(const FrameSource& source, decltype(RowSource::bind) bind) 
           .bind = std::move(bind),
           .make_loader = [own] { return cpu::make_loader(*own); },
           .code = [own] { return frame_load(*own); },
-          .shifting_code = [own] { return frame_load(with_alternating_signs(*own)); },
           .nonzero_samples = source.shape.offset + source.shape.size};
 }
 

@@ -39,7 +39,19 @@ class FrameLoad {
   }
 
   SPECTRAL_INLINE float weight(int x, int /*y*/) const {
-    return __ldg(window_ + (Shape.windowed ? x - kTableFirst : 0));
+    return __ldg(window_ + (Shape.windowed ? (kParts == 2 ? x >> 1 : x) - kTableFirst : 0));
+  }
+
+  SPECTRAL_INLINE bool is_inside() const { return inside_; }
+  // As raw(), for a row that is_inside().
+  SPECTRAL_INLINE float inner(int x, int /*y*/) const {
+    return read(row_ + Int64{kParts == 2 ? x >> 1 : x} * kStride, x & (kParts - 1));
+  }
+
+  // Whether inner_pair() can read floats x and x + 1 at once, for even x.
+  SPECTRAL_INLINE bool has_pairs() const { return kHasPairs && reinterpret_cast<Bits64>(row_) % (2 * kBytes) == 0; }
+  SPECTRAL_INLINE Complex<float> inner_pair(int x) const {
+    return read_pair(row_ + Int64{x >> 1} * (2 / kParts * kStride));
   }
 
   // Lane l gets, in each slot, the windowed point Slots::first(slot) + l, if l < Slots::lanes(slot). A point is
@@ -50,14 +62,14 @@ class FrameLoad {
     const auto read_own = [&](int x) { return read(own + Int64{x / kParts} * kStride, x % kParts); };
     if (const float* staged = stage_together(team)) {
       fill_each<Floats, Slots, false>(team, points, own, [&](int x) { return staged[x + Floats * team.lane]; });
-    } else if (team.any(!inside_)) {
+    } else if (team.any_team(!inside_)) {
       // The few frames at a signal's ends go through shared memory, which keeps the slow code short.
       auto* const staged = reinterpret_cast<float*>(team.scratch);
 #pragma unroll 1
       for (int x = kFirst + team.lane; x < kLast; x += Team::kSize) staged[x] = raw(x, 0);
       team.sync();
       fill_each<Floats, Slots, false>(team, points, own, [&](int x) { return staged[x + Floats * team.lane]; });
-    } else if (Floats == 2 && kHasPairs && !team.any(reinterpret_cast<Bits64>(own) % (2 * kBytes) != 0)) {
+    } else if (Floats == 2 && kHasPairs && !team.any_team(!has_pairs())) {
       fill_each<Floats, Slots, kHasPairs>(team, points, own, read_own);
     } else {
       fill_each<Floats, Slots, false>(team, points, own, read_own);
@@ -69,7 +81,7 @@ class FrameLoad {
       if (!covers<Floats, Slots>(team, slot, 0) && !covers<Floats, Slots>(team, slot, 1)) continue;
       const int x = Floats * (Slots::first(slot) + team.lane);
       float2 weights = make_float2(weight(x, 0), weight(x, 0));
-      if constexpr (Floats == 2 && Shape.windowed)
+      if constexpr (Floats == 2 && kParts == 1 && Shape.windowed)
         weights = __ldg(reinterpret_cast<const float2*>(window_ + x - kTableFirst));
       points[slot].re *= weights.x;
       if constexpr (Floats == 2) points[slot].im *= weights.y;
@@ -79,7 +91,7 @@ class FrameLoad {
  private:
   static constexpr int kBytes = sample_bytes(Shape.format);
   static constexpr int kStride = sample_stride(Shape);
-  static constexpr int kTableFirst = kFirst / 2 * 2;  // The window's table starts on a whole point.
+  static constexpr int kTableFirst = kParts == 2 ? Shape.offset : kFirst / 2 * 2;  // The first weight's sample.
   // Whether the two floats of a point are neighbours in memory.
   static constexpr bool kHasPairs =
       Shape.mixed == 1 && Shape.format != SampleFormat::s24 && (kParts == 2 ? !Shape.planar : kStride == kBytes);
@@ -92,6 +104,18 @@ class FrameLoad {
       sum += read_sample<Shape.format>(sample + (channel * kParts + part) * next, kParts);
     }
     return sum;
+  }
+
+  static SPECTRAL_INLINE Complex<float> read_pair(const Byte* address) {
+    if constexpr (kHasPairs) {
+      using Format = Sample<Shape.format>;
+      struct alignas(2 * kBytes) Pair {
+        typename Format::Word words[2];
+      };
+      const Pair pair = *reinterpret_cast<const Pair*>(address);
+      return {Format::decode(pair.words[0], kParts), Format::decode(pair.words[1], kParts)};
+    }
+    return {0, 0};
   }
 
   // The rows of a block are interleaved channels of the same samples. Its threads read them side by side, into the
@@ -143,13 +167,8 @@ class FrameLoad {
       const bool has_im = covers<Floats, Slots>(team, slot, 1);
       points[slot] = {0, 0};
       if constexpr (Pairs) {
-        using Format = Sample<Shape.format>;
-        struct alignas(2 * kBytes) Pair {
-          typename Format::Word words[2];
-        };
         if (has_re && has_im) {
-          const Pair pair = *reinterpret_cast<const Pair*>(own + Int64{x / kParts} * kStride);
-          points[slot] = {Format::decode(pair.words[0], kParts), Format::decode(pair.words[1], kParts)};
+          points[slot] = read_pair(own + Int64{x / kParts} * kStride);
           continue;
         }
         if (kFirst % 2 == 0 && kLast % 2 == 0) continue;

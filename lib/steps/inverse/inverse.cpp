@@ -8,13 +8,13 @@ namespace {
 
 Stage unfold_stage(const UnfoldShape& shape, const UnfoldValues& values) {
   const TransformShape& transform = shape.bins.transform;
+  StageCode code =
+      pointwise_code({"steps/inverse/unfold.cuh", text("UnfoldStep<", constant("UnfoldShape", shape), ">")},
+                     transform.width * transform.height);
+  code.fuses = code.is_pointwise = shape.bins.width == spectrum_width(transform);
   return {.row_bytes = unfolded_bytes(shape),
           .make_kernel = [shape] { return cpu::make_kernel(shape); },
-          .code = {{"steps/inverse/unfold.cuh", text("UnfoldStep<", constant("UnfoldShape", shape), ">")},
-                   0,
-                   std::nullopt,
-                   transform.width * transform.height,
-                   shape.bins.width == spectrum_width(transform)},
+          .code = std::move(code),
           .values = values};
 }
 

@@ -5,6 +5,7 @@
 #include "cuda/fragment.cuh"
 #include "steps/fft/bins.h"
 #include "steps/peaks/correlation_rules.h"
+#include "steps/peaks/segments.cuh"
 
 namespace spectral {
 
@@ -28,20 +29,49 @@ struct CorrelationPeakStep {
         if (fragment.map.has(slot)) range.add(fragment.values[slot]);
       }
     }
-    search(team, {Shape, values, reinterpret_cast<const float*>(row), kPitch}, range,
-           reinterpret_cast<int*>(row + kPitch * Shape.height), launch);
+    search<false>(team, {Shape, values, reinterpret_cast<const float*>(row), kPitch}, range,
+                  reinterpret_cast<int*>(row + kPitch * Shape.height), launch);
+  }
+
+  // A note has a segment's lowest value, or NaN if one is not finite, and its highest.
+  using Notes = Segments<float2, kLength>;
+
+  SPECTRAL_INLINE Correlation row_in(const Byte* rows, int row) const {
+    return {Shape, values, reinterpret_cast<const float*>(rows) + Int64{row} * kLength * (1 + Shape.is_complex),
+            Shape.width};
+  }
+
+  template <TeamShape Threads>
+  SPECTRAL_INLINE void survey(const Byte* rows, const Launch& launch) const {
+    const Team<Threads> team(launch.rows);
+    const Correlation correlation = row_in(rows, team.row);
+    Notes(launch, team.row).make_notes(team, [&](int strip) {
+      Range range;
+      SPECTRAL_UNROLL
+      for (int line = 0; line < kSegmentSide; ++line)
+        range.add(correlation.at(lesser(strip + line * kSegmentSide, kLength - 1)));
+      const float lowest = -highest_in_warp(-range.lowest);
+      return make_float2(__any_sync(~0U, range.zero_or_nan != 0) ? not_a_number() : lowest,
+                         highest_in_warp(range.highest));
+    });
   }
 
   template <TeamShape Threads>
   SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
     const Team<Threads> team(launch.rows);
     if (team.is_idle(launch.rows)) return;
-    const Correlation correlation{
-        Shape, values, reinterpret_cast<const float*>(rows) + Int64{team.row} * kLength * (1 + Shape.is_complex),
-        Shape.width};
+    const Correlation correlation = row_in(rows, team.row);
     Range range;
-    for (int position = team.lane; position < kLength; position += Threads.size) range.add(correlation.at(position));
-    search(team, correlation, range, reinterpret_cast<int*>(team.scratch), launch);
+    if constexpr (is_surveyed(kLength)) {
+      for (int segment = team.lane; segment < Notes::kCount; segment += Threads.size) {
+        const float2 note = Notes(launch, team.row).notes[segment];
+        range.add(note.x);
+        range.add(note.y);
+      }
+    } else {
+      for (int position = team.lane; position < kLength; position += Threads.size) range.add(correlation.at(position));
+    }
+    search<is_surveyed(kLength)>(team, correlation, range, reinterpret_cast<int*>(team.scratch), launch);
   }
 
   struct Range {
@@ -56,11 +86,10 @@ struct CorrelationPeakStep {
     }
   };
 
-  // A lane's best peak from `floor` up that is clear of those taken.
-  template <class Team>
-  static SPECTRAL_INLINE LagPeak best_of(const Team& team, const Correlation& correlation, float floor, float tolerance,
-                                         const int* taken, int found) {
-    LagPeak best;
+  // Visits this lane's positions whose values are from `floor` up.
+  template <class Team, class Visit>
+  static SPECTRAL_INLINE void visit_from(const Team& team, const Correlation& correlation, float floor,
+                                         const Visit& visit) {
 #pragma unroll 2
     for (int first = 0; first < kLength; first += 32 * Team::kSize) {
       unsigned bits = 0;
@@ -69,18 +98,11 @@ struct CorrelationPeakStep {
         const int position = first + index * Team::kSize + team.lane;
         if (position < kLength && correlation.at(position) >= floor) bits |= 1U << index;
       }
-      for (; bits != 0; bits &= bits - 1) {
-        const LagPeak peak = correlation.peak_at(first + (__ffs(bits) - 1) * Team::kSize + team.lane, tolerance);
-        bool wins = peak.outranks(best, tolerance);
-        for (int rank = 0; Shape.max_peaks > 1 && wins && rank < found; ++rank)
-          wins = !correlation.are_too_close(peak.position, taken[rank]);
-        if (wins) best = peak;
-      }
+      for (; bits != 0; bits &= bits - 1) visit(first + (__ffs(bits) - 1) * Team::kSize + team.lane);
     }
-    return best;
   }
 
-  template <class Team>
+  template <bool IsSurveyed, class Team>
   static SPECTRAL_INLINE void search(const Team& team, const Correlation& correlation, const Range& range, int* taken,
                                      const Launch& launch) {
     const auto highest_of = [&](float value) {
@@ -95,8 +117,26 @@ struct CorrelationPeakStep {
     int found = 0;
     LagPeak offer;
     float4* const slots = reinterpret_cast<float4*>(launch.output) + Int64{team.row} * Shape.max_peaks;
+    const auto consider = [&](int position) {
+      const LagPeak peak = correlation.peak_at(position, tolerance);
+      bool wins = peak.outranks(offer, tolerance);
+      for (int rank = 0; Shape.max_peaks > 1 && wins && rank < found; ++rank)
+        wins = !correlation.are_too_close(peak.position, taken[rank]);
+      if (wins) offer = peak;
+    };
     while (team.any(searching)) {
-      if (stale) offer = best_of(team, correlation, extremes.floor_for(sure), tolerance, taken, found);
+      const float floor = extremes.floor_for(sure);
+      if (IsSurveyed ? __any_sync(~0U, stale) : stale) {
+        offer = {};
+        if constexpr (IsSurveyed) {
+          Notes(launch, team.row)
+              .visit(
+                  team, [&](float2 note) { return note.y >= floor; },
+                  [&](int position) { return correlation.at(position) >= floor; }, consider);
+        } else {
+          visit_from(team, correlation, floor, consider);
+        }
+      }
       const float best = highest_of(offer.height);
       const unsigned nearness = offer.height >= best - tolerance ? ~__float_as_uint(offer.lag_squared()) : 0;
       const int winner = ~team.max(nearness == team.max(nearness) ? ~offer.position : 0);

@@ -9,6 +9,7 @@
 #include "core/window.h"
 #include "cpu/executable.h"
 #include "steps/fft/fft.h"
+#include "steps/peaks/workspace.h"
 
 namespace spectral {
 namespace {
@@ -118,11 +119,20 @@ PeakValues peak_values(const Peaks& peaks, const Layout& input, const Bins& bins
           .ignore_dc = peaks.ignore_dc};
 }
 
-// The same team does the search in a kernel of its own, with `taken` complex values for the peaks so far.
-StageCode search_code(KernelCode code, int length, int staged, int taken) {
-  TeamShape team = reading_team(length);
-  team.pitch = taken;
-  return {std::move(code), staged + taken, team};
+// As a kernel of its own, the search needs only `taken` complex values, for the peaks so far.
+StageCode search_code(KernelCode type, int length, int staged, int taken, int segments, int note_bytes) {
+  constexpr int kSurveyWarps = 4;
+  StageCode code{std::move(type), staged + taken, reading_team(length)};
+  if (is_surveyed(length)) {
+    code.team = team_of(std::clamp(segments / 4, 32, 512));
+    code.survey = {{.size = 32 * kSurveyWarps,
+                    .warps = kSurveyWarps,
+                    .parts = divide_up(segments, kSurveyWarps),
+                    .runs_backwards = 1},
+                   Int64{note_bytes} * segments};
+  }
+  code.team->pitch = taken;
+  return code;
 }
 
 Stage spectrum_search(const Peaks& peaks, const Layout& input) {
@@ -133,9 +143,11 @@ Stage spectrum_search(const Peaks& peaks, const Layout& input) {
                         .center_x = input.x.offset + input.x.size / 2,
                         .center_y = input.y.offset + input.y.size / 2,
                         .max_peaks = peaks.max_peaks};
+  const int length = row_bins(bins.shape);
   return {.make_kernel = [shape] { return cpu::make_kernel(shape); },
-          .code = search_code({"steps/peaks/peaks.cuh", text("PeakStep<", constant("PeakShape", shape), ">")},
-                              row_bins(bins.shape), row_bins(bins.shape), divide_up(most_peaks(shape), 2)),
+          .code = search_code({"steps/peaks/peaks.cuh", text("PeakStep<", constant("PeakShape", shape), ">")}, length,
+                              length + batch_values(shape), taken_values(shape),
+                              segment_count(length, strip_pitch(shape)), 4),
           .values_for = [=, offset = -20 * std::log10(std::abs(full_scale_bin))](
                             const Step& step) { return peak_values(std::get<Peaks>(step), input, bins, offset); }};
 }
@@ -148,7 +160,7 @@ Stage correlation_search(const Peaks& peaks, const Layout& input) {
           .code = search_code({"steps/peaks/correlation.cuh",
                                text("CorrelationPeakStep<", constant("CorrelationPeakShape", shape), ">")},
                               length, divide_up((shape.width | 1) * shape.height, input.iq ? 1 : 2),
-                              divide_up(std::min(shape.max_peaks, length), 2)),
+                              divide_up(std::min(shape.max_peaks, length), 2), segment_count(length, kSegmentSide), 8),
           .values_for =
               [rate = input.rate](const Step& step) {
                 const auto& own = std::get<Peaks>(step);

@@ -3,7 +3,9 @@
 
 #include "cuda/fragment.cuh"
 #include "steps/peaks/search_global.cuh"
-#include "steps/peaks/search_shared.cuh"
+#include "steps/peaks/search_long.cuh"
+#include "steps/peaks/search_many.cuh"
+#include "steps/peaks/search_one.cuh"
 
 namespace spectral {
 
@@ -32,24 +34,44 @@ struct PeakStep {
     team.sync();
     int* const taken = reinterpret_cast<int*>(team.scratch + kRead);
     Ranking<Shape, Team, false> quick(team, {bins, values}, taken, launch);
-    search_shared(quick);
-    // Plateaus are rare, and their code would slow that search. A row that has one is searched again.
-    if (!team.any(quick.level_at != quick.kNone)) return;
-    const bool is_void = quick.may_have_met_plateau();
+    bool is_void = false;
+    if constexpr (quick.kMost == 1) {
+      search_one(quick);
+    } else {
+      is_void = !BatchSearch<decltype(quick)>(quick, team.scratch + kRead + taken_values(Shape)).run();
+    }
+    // Plateaus are rare, and their code would slow those searches. A row that has one is searched again.
+    if (!team.any(is_void | (quick.level_at != quick.kNone))) return;
+    is_void |= quick.may_have_met_plateau();
     if (!team.any(is_void)) return;
     team.sync();
     Ranking<Shape, Team> thorough(team, {bins, values}, taken, launch);
     if (team.max(is_void) == 0) thorough.found = Shape.max_peaks;
-    search_global(thorough);
+    search_global(thorough, GlobalShare<decltype(thorough)>{thorough});
+  }
+
+  SPECTRAL_INLINE PeakRow<Shape> row_in(const Byte* rows, int row) const {
+    return {reinterpret_cast<const typename PeakRow<Shape>::Value*>(rows) + Int64{row} * kBins, values};
+  }
+
+  template <TeamShape Threads>
+  SPECTRAL_INLINE void survey(const Byte* rows, const Launch& launch) const {
+    const Team<Threads> team(launch.rows);
+    PeakSegments<Shape>(launch, team.row).make_notes(team, [&](int strip) {
+      return __uint_as_float(highest_in_warp(strip_bound<Shape>(row_in(rows, team.row), strip)));
+    });
   }
 
   template <TeamShape Threads>
   SPECTRAL_INLINE void run_alone(const Byte* rows, const Launch& launch) const {
     const Team<Threads> team(launch.rows);
     if (team.is_idle(launch.rows)) return;
-    const auto* bins = reinterpret_cast<const typename PeakRow<Shape>::Value*>(rows) + Int64{team.row} * kBins;
-    Ranking<Shape, Team<Threads>> ranking(team, {bins, values}, reinterpret_cast<int*>(team.scratch), launch);
-    search_global(ranking);
+    Ranking<Shape, Team<Threads>> ranking(team, row_in(rows, team.row), reinterpret_cast<int*>(team.scratch), launch);
+    if constexpr (is_surveyed(kBins)) {
+      search_global(ranking, SurveyedShare<Shape, decltype(ranking)>{ranking, {launch, team.row}});
+    } else {
+      search_global(ranking, GlobalShare<decltype(ranking)>{ranking});
+    }
   }
 };
 

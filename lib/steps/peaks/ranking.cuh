@@ -58,20 +58,29 @@ struct Ranking {
   // Powers are not negative, so their bits are in the same order, with infinity and NaN on top.
   SPECTRAL_INLINE float highest(float power) const { return __uint_as_float(team.max(__float_as_uint(power))); }
 
-  // Makes the peak that `position` stands for this lane's offer if it is better. False if it can never be taken.
-  SPECTRAL_INLINE bool consider(int position) {
+  SPECTRAL_INLINE Candidate candidate(int position) {
     Candidate peak = rules().template candidate<WalksPlateaus>(position);
     if (!WalksPlateaus && peak.is_plateau) {
       level_at = level_at == kNone || level_at == position ? position : kSeveral;
       peak.is_plateau = false;
     }
-    if (!peak.outranks(offer)) return peak.power > 0;
+    return peak;
+  }
+
+  // Makes the peak that `position` stands for this lane's offer if it is better.
+  SPECTRAL_INLINE void consider(int position) {
+    const Candidate peak = candidate(position);
+    if (!peak.outranks(offer)) return;
     for (int rank = 0; kMost > 1 && rank < found; ++rank) {
-      if (rules().are_too_close(peak.position, taken[rank])) return false;
+      if (rules().are_too_close(peak.position, taken[rank])) return;
     }
-    if (!rules().is_prominent(peak, highland)) return false;
-    offer = peak;
-    return true;
+    if (rules().is_prominent(peak, highland)) offer = peak;
+  }
+
+  SPECTRAL_INLINE void write(int rank, const Candidate& peak) const {
+    float slot[4];
+    rules().describe(peak, slot);
+    if (team.has_row) slots[rank] = make_float4(slot[0], slot[1], slot[2], slot[3]);
   }
 
   // If so for any lane, the team's ranks are void.
@@ -83,11 +92,7 @@ struct Ranking {
   // All teams that sync together call this.
   SPECTRAL_INLINE bool take(bool takes, float best) {
     const int winner = ~team.max(offer.power == best ? ~offer.position : 0);
-    if (takes && offer.power == best && offer.position == winner) {
-      float slot[4];
-      rules().describe(offer, slot);
-      if (team.has_row) slots[found] = make_float4(slot[0], slot[1], slot[2], slot[3]);
-    }
+    if (takes && offer.power == best && offer.position == winner) write(found, offer);
     // Several lanes may have come to the same point of a plateau.
     if (kMost > 1 && takes && team.lane == 0) taken[found] = winner;
     found += takes ? 1 : 0;

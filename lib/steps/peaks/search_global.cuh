@@ -1,5 +1,5 @@
-// The peak search in a row of any length in global memory. Lanes look only at bins above a floor, which starts just
-// under the highest bin and is lowered while anything under it could still win.
+// The peak search that takes any row, plateaus and all. Lanes look only at bins that could give a peak of some level,
+// which starts at the highest bin and is lowered while anything under it could still win.
 #pragma once
 
 #include "steps/peaks/ranking.cuh"
@@ -29,8 +29,20 @@ struct GlobalShare {
     return ranking.highest(__uint_as_float(top));
   }
 
+  static SPECTRAL_INLINE float first_level(float top) { return top; }
+
+  SPECTRAL_INLINE float next_level(bool is_unsure, float level, float best) const {
+    if (!ranking.team.any(is_unsure && best == 0)) return best;
+    const float floor = level * ranking.row.values.least_share;
+    const float under = highest_under(__float_as_uint(floor));
+    return best == 0 ? lesser(under, floor / 4) : best;
+  }
+
   // Gathers bits first, so that the lanes look at their few candidates at the same time.
-  SPECTRAL_INLINE void consider_from(float floor) const {
+  SPECTRAL_INLINE void offer_from(bool is_stale, float level) const {
+    if (!is_stale) return;
+    ranking.offer = {};
+    const float floor = level * ranking.row.values.least_share;
     for (int first = ranking.team.lane; first < kBins; first += 16 * kLanes) {
       unsigned bits = 0;
       SPECTRAL_UNROLL
@@ -46,28 +58,21 @@ struct GlobalShare {
   }
 };
 
-template <class Ranks>
-SPECTRAL_INLINE void search_global(Ranks& ranking) {
-  const GlobalShare<Ranks> share{ranking};
-  const float least_share = ranking.row.values.least_share;
-  const float lowest = ranking.row.values.threshold_power * least_share;
+template <class Ranks, class Share>
+SPECTRAL_INLINE void search_global(Ranks& ranking, const Share& share) {
+  const float lowest = ranking.row.values.threshold_power;
   const float top = share.highest_under(~Bits64{0});
-  bool searching = ranking.found < Ranks::kMost && top >= lowest && top <= kMaxPower;
-  float floor = greater(top * least_share, lowest);
+  bool searching = ranking.found < Ranks::kMost && top >= lowest * ranking.row.values.least_share && top <= kMaxPower;
+  float level = greater(share.first_level(top), lowest);
   bool stale = searching;  // Whether this lane must look for its offer again.
   while (ranking.team.any(searching)) {
-    if (stale) {
-      ranking.offer = {};
-      share.consider_from(floor);
-    }
+    share.offer_from(stale, level);
     const float best = ranking.highest(ranking.offer.power);
-    const bool unsure = searching && floor > lowest && best * least_share < floor;
-    float lower = best;
-    if (ranking.team.any(unsure && best == 0)) {
-      const float under = share.highest_under(__float_as_uint(floor));
-      if (best == 0) lower = lesser(under, floor / 4);
+    const bool unsure = searching && level > lowest && best < level;
+    if (ranking.team.any_team(unsure)) {
+      const float lower = share.next_level(unsure, level, best);
+      if (unsure) level = greater(lower, lowest);
     }
-    if (unsure) floor = greater(lower * least_share, lowest);
     const bool takes = searching && !unsure && best > 0;
     const bool ruled_out = ranking.take(takes, best);
     searching = unsure || (takes && ranking.found < Ranks::kMost);

@@ -35,6 +35,17 @@ class TileLoad {
     return read([&](int tap) { return address(tap, column, line); });
   }
 
+  SPECTRAL_INLINE bool is_inside() const {
+    return Shape.edges == Edges::drop ||
+           (left_ >= 0 && left_ <= args_.width - kLast && top_ >= 0 && top_ <= args_.height - kLines);
+  }
+
+  // As raw(), for a tile that is_inside().
+  SPECTRAL_INLINE float inner(int x, int y) const {
+    return read(
+        [&](int tap) { return address(tap, left_, top_) + y * taps_[tap].stride + Int64{x} * pixel_stride(tap); });
+  }
+
   SPECTRAL_INLINE float weight(int x, int y) const { return column_weight(x) * line_weight(y); }
 
   // The window along x, with the scale of the pixel format.
@@ -49,7 +60,7 @@ class TileLoad {
   SPECTRAL_INLINE void fill(const Team& team, Complex<float>* points) const {
     const int x = team.lane_in(0, Pairs) ? team.lane : 0;
     const bool has_second = team.lane_in(0, kLast - Pairs);
-    if (Shape.edges != Edges::drop && team.any(!is_inside())) {
+    if (Shape.edges != Edges::drop && team.any_team(!is_inside())) {
       // The few tiles on the edges go through shared memory, which keeps the slow code short.
 #pragma unroll 2
       for (int y = 0; y < kLines && team.lane_in(0, Pairs); ++y)
@@ -84,10 +95,6 @@ class TileLoad {
   }
 
  private:
-  SPECTRAL_INLINE bool is_inside() const {
-    return left_ >= 0 && left_ <= args_.width - kLast && top_ >= 0 && top_ <= args_.height - kLines;
-  }
-
   SPECTRAL_INLINE float line_weight(int y) const { return Shape.windowed ? window_[y] : 1; }
   SPECTRAL_INLINE int pixel_stride(int tap) const {
     return Shape.pixel_stride != 0 ? Shape.pixel_stride : taps_[tap].pixel_stride;

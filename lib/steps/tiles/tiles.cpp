@@ -203,7 +203,7 @@ LoadCode tile_load(const TileSource& source) {
           std::move(window),
           {},
           shape.x.fft_size,
-          shape.remove_mean != 0,
+          shape.remove_mean ? std::optional(summing_survey(Int64{shape.x.size} * shape.y.size)) : std::nullopt,
           shape.x.size};
 }
 

@@ -1,0 +1,32 @@
+// The search for the strongest peak of a row in shared memory. Each lane considers its keys from the highest down, for
+// as long as they could beat the team's best offer, which as a rule is once.
+#pragma once
+
+#include "steps/peaks/keys.cuh"
+
+namespace spectral {
+
+template <class Ranks>
+SPECTRAL_INLINE void search_one(Ranks& ranking) {
+  const auto share = keys_of(ranking);
+  static_assert(share.kSlots <= kSlotMask + 1);
+  const float threshold = ranking.row.values.threshold_power;
+  unsigned key = next_key(share.keys, 0);
+  bool is_finite = true;
+  float best = 0;
+  const auto could_win = [&] { return is_finite & (key >= __float_as_uint(greater(best, threshold)) - kRiseSlack); };
+  while (ranking.team.any(could_win())) {
+    if (could_win()) {
+      const int position = share.position(ranking.team.lane, key & kSlotMask);
+      ranking.consider(position);
+      if (!(ranking.row.power(position) <= kMaxPower)) ranking.offer.power = not_a_number();
+      key = next_key(share.keys, key);
+    }
+    best = ranking.highest(ranking.offer.power);
+    is_finite = best <= kMaxPower;
+  }
+  ranking.take(is_finite & (best > 0), best);
+  ranking.clear_unused();
+}
+
+}  // namespace spectral
