@@ -11,15 +11,17 @@ sources = files(
   'core/compiled_recipe.cpp', 'core/description.cpp', 'core/frame_type.cpp', 'core/geometry.cpp', 'core/lower.cpp',
   'core/pass.cpp', 'core/plan.cpp', 'core/steps.cpp', 'core/window.cpp',
   'cpu/executable.cpp', 'cpu/threads.cpp',
+  'drawing/painter.cpp',
   'files/npy.cpp', 'files/sound.cpp', 'files/table.cpp',
   'stream/backend_chooser.cpp', 'stream/background.cpp', 'stream/batch.cpp', 'stream/blocks.cpp',
   'stream/byte_history.cpp', 'stream/carry.cpp', 'stream/consumers.cpp', 'stream/executor.cpp', 'stream/head.cpp',
   'stream/link.cpp',
   'stream/node.cpp', 'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
-  'stream/stream.cpp', 'stream/workspace.cpp')
+  'stream/stream.cpp', 'stream/uploader.cpp', 'stream/workspace.cpp')
 step_sources = []
 simd_sources = []
-kernel_files = files('include/spectral/choices.h', 'core/portable.h', 'core/transform_shape.h', 'core/units.h')
+kernel_files = files('include/spectral/choices.h', 'core/portable.h', 'core/transform_shape.h', 'core/units.h',
+  'drawing/strokes.cuh', 'drawing/strokes.h')
 
 subdir('steps')
 subdir('cuda')

@@ -114,16 +114,7 @@ class Framer final : public SourceElement {
   void catch_up() override {
     emit();
     follow_gpu();
-    set_batching((gpu() || embedding().fallback.threads != 1) && embedding().can_batch);
-  }
-
-  void negotiate() override {
-    const Query query(gst_query_new_latency());
-    gboolean is_live = TRUE;
-    if (gst_pad_peer_query(sink_pad(), query.get()) != FALSE)
-      gst_query_parse_latency(query.get(), &is_live, nullptr, nullptr);
-    embedding().can_batch = is_live == FALSE;
-    SourceElement::negotiate();
+    set_batching((gpu() || embedding().fallback.threads != 1) && !is_live());
   }
 
   void add_silence(std::int64_t bytes) {
@@ -145,9 +136,7 @@ class Framer final : public SourceElement {
       progress_ = Progress::frames;
       const FrameTimes times =
           state_->timeline.next_frames(*batch->layout, state_->base, batch->first_frame, batch->frames);
-      Buffer output = buffer_of(std::move(*batch));
-      times.stamp(output.get(), 0, times.count());
-      push(std::move(output));
+      push_rows(std::move(*batch), [&](GstBuffer* output) { times.stamp(output, 0, times.count()); });
     }
   }
 

@@ -23,11 +23,7 @@ class PeakElement final : public StepElement {
     }
     if (post_messages) {
       if (!messages_) messages_.emplace(element(), budget_, segment(), output_layout(), interval);
-      const std::shared_ptr<const std::byte> bytes = host_bytes(output.get());
-      for (std::int64_t frame = 0; frame < count; ++frame) {
-        messages_->add(reinterpret_cast<const float*>(bytes.get() + frame * output_layout().frame_bytes()), times,
-                       index + frame, frames_ + frame);
-      }
+      messages_->add(reinterpret_cast<const float*>(host_bytes(output.get()).get()), times, index, count, frames_);
     }
     frames_ += count;
     push(std::move(output));

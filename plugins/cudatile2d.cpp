@@ -77,14 +77,18 @@ class Tiler final : public SourceElement {
       resize(crop.width, crop.height);
       refresh();
     }
-    Buffer output = buffer_of(cut(buffer.get(), number));
+    Batch tiles = cut(buffer.get(), number);
     buffer.reset();
-    GST_BUFFER_PTS(output.get()) = time;
-    GST_BUFFER_DURATION(output.get()) = duration > 0 ? duration : GST_CLOCK_TIME_NONE;
-    GST_BUFFER_OFFSET(output.get()) = number;
-    GST_BUFFER_OFFSET_END(output.get()) = number + 1;
-    push(std::move(output));
+    push_rows(std::move(tiles), [&](GstBuffer* output) {
+      GST_BUFFER_PTS(output) = time;
+      GST_BUFFER_DURATION(output) = duration > 0 ? duration : GST_CLOCK_TIME_NONE;
+      GST_BUFFER_OFFSET(output) = number;
+      GST_BUFFER_OFFSET_END(output) = number + 1;
+    });
   }
+
+  // Upstream makes the next picture while the GPU works on this one.
+  void catch_up() override { set_batching((gpu() || !takes_host_memory()) && !is_live()); }
 
   Batch cut(GstBuffer* buffer, std::uint64_t number) {
     if (!sends_source()) {

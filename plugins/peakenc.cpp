@@ -30,6 +30,9 @@ class PeakEncoder final : public Element {
   void configure(const GstCaps* input) override {
     layout_ = to_layout(input);
     options_ = own<PeakEncoderSettings>();
+    columns_ = peak_columns(*layout_);
+    keys_.clear();
+    for (const Column& column : columns_) keys_.push_back(text(keys_.empty() ? "{\"" : "\"", column.name, "\":"));
     set_output_caps(text_caps());
   }
 
@@ -37,36 +40,43 @@ class PeakEncoder final : public Element {
   std::string missing_header() {
     std::string header;
     if (!layout_ || !is_csv()) return header_ = header;
-    for (const Column& column : peak_columns(*layout_)) header.append(column.name).append(",");
+    for (const Column& column : columns_) header.append(column.name).append(",");
     header.back() = '\n';
     return std::exchange(header_, header) == header ? "" : header;
   }
 
-  void append_line(std::string& out, std::span<const double> values) const {
-    const std::span<const Column> columns = peak_columns(*layout_);
+  void append_line(std::span<const double> values) {
+    constexpr std::size_t kMaxFieldChars = kMaxNumberChars + 32;
+    if (const std::size_t most = length_ + values.size() * kMaxFieldChars; most > text_.size()) text_.resize(2 * most);
+    char* to = &text_[length_];
+    const auto put = [&](std::string_view words) { to = std::ranges::copy(words, to).out; };
     for (std::size_t at = 0; at < values.size(); ++at) {
-      if (!is_csv()) out.append(at == 0 ? "{\"" : "\"").append(columns[at].name).append("\":");
+      if (!is_csv()) put(keys_[at]);
       if (std::isfinite(values[at])) {
-        append_number(out, columns[at].kind, values[at]);
+        to = write_number(to, columns_[at].kind, values[at]);
       } else {
-        out += is_csv() ? "nan" : "null";
+        put(is_csv() ? "nan" : "null");
       }
-      out += at + 1 < values.size() ? "," : is_csv() ? "\n" : "}\n";
+      *to++ = at + 1 < values.size() ? ',' : is_csv() ? '\n' : '}';
     }
+    if (!is_csv()) *to++ = '\n';
+    length_ = to - text_.data();
   }
 
   void process(Buffer buffer) override {
     times_ = FrameTimes(*layout_, buffer.get(), times_);
-    std::string out = missing_header();
+    const std::string header = missing_header();
+    text_.replace(0, length_ = header.size(), header);
     const std::shared_ptr<const std::byte> bytes = host_bytes(buffer.get());
+    const std::int64_t frame_bytes = layout_->frame_bytes();
     for (std::int64_t frame = 0; frame < times_.count(); ++frame) {
       const FrameLabel label{frames_++, stream_seconds(segment(), times_.time(frame))};
       each_peak(
-          *layout_, reinterpret_cast<const float*>(bytes.get() + frame * layout_->frame_bytes()),
-          [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(out, values); },
+          *layout_, reinterpret_cast<const float*>(bytes.get() + frame * frame_bytes),
+          [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(values); },
           options_.empty_rows);
     }
-    Buffer output(out.empty() ? gst_buffer_new() : gst_buffer_new_memdup(out.data(), out.size()));
+    Buffer output(length_ == 0 ? gst_buffer_new() : gst_buffer_new_memdup(text_.data(), length_));
     times_.stamp(output.get(), 0, times_.count());
     // An empty buffer too, so that a sink prerolls and keeps time through silence.
     push(std::move(output));
@@ -89,6 +99,7 @@ class PeakEncoder final : public Element {
   void reset(Reset reason) override {
     if (reason == Reset::gap) return;
     if (reason == Reset::stop) layout_.reset();
+    text_ = std::string();
     times_ = {};
     frames_ = 0;
     header_.clear();
@@ -96,9 +107,13 @@ class PeakEncoder final : public Element {
 
   PeakEncoderSettings options_;
   std::optional<Layout> layout_;
+  std::span<const Column> columns_;
+  std::vector<std::string> keys_;  // What comes before each value in JSON.
   FrameTimes times_;
   std::int64_t frames_ = 0;
   std::string header_;  // The one that was written last.
+  std::string text_;  // Room for a buffer's lines,
+  std::size_t length_ = 0;  // and how much they fill.
 };
 
 const Registration kPeakEncoder([] {

@@ -2,6 +2,7 @@
 #include <complex>
 
 #include "drawing/canvas.h"
+#include "drawing/painter.h"
 #include "element/registration.h"
 #include "memory/memory.h"
 #include "negotiation/layout_caps.h"
@@ -9,6 +10,8 @@
 #include "source/receiver.h"
 #include "steps/peaks/table.h"
 #include "timing/frame_times.h"
+#include "video/colour_coding.h"
+#include "video/cuda_memory.h"
 #include "video/description.h"
 
 namespace spectral::gst {
@@ -53,6 +56,12 @@ class Overlay final : public Element {
       require_stream(gst_video_info_from_caps(&info_, caps.get()) != FALSE, "a picture of ", source.info.width, " x ",
                      source.info.height, " is too large to draw on");
       converter_.reset(gst_video_converter_new(&source.info, &info_, nullptr));
+      painter_.reset();
+      cuda_output_.reset();
+      if (source.cuda_context && gst_caps_can_intersect(Caps(gst_pad_peer_query_caps(source_pad(), nullptr)).get(), caps.get()) == FALSE) {
+        gst_caps_set_features_simple(caps.get(), gst_caps_features_from_string("memory:CUDAMemory"));
+        cuda_output_.emplace(source.cuda_context, caps.get());
+      }
       set_output_caps(caps);
     }
     if (source_caps_ && held_segment_) Element::sink_event(std::move(held_segment_));
@@ -63,7 +72,6 @@ class Overlay final : public Element {
     const Buffer pixels = make_buffer(source.picture()->pixels, source.info.size);
     gst_buffer_copy_into(pixels.get(), source.description.get(), GST_BUFFER_COPY_FLAGS, 0, -1);
     Buffer picture(gst_buffer_new_allocate(nullptr, info_.size, nullptr));
-    add_description(picture.get(), source.description.get());
     GstVideoFrame from{};
     GstVideoFrame to{};
     require_stream(gst_video_frame_map(&from, &source.info, pixels.get(), GST_MAP_READ) != FALSE,
@@ -75,43 +83,55 @@ class Overlay final : public Element {
     return picture;
   }
 
+  // The pixels that each tile has to itself.
+  double room() const { return std::min({layout_.x.step, layout_.y.step, info_.height / 4}); }
+
   // An arrow for a displacement, and for a grating a stroke along its stripes.
-  void trace(cairo_t* cairo, std::complex<double> center, std::complex<double> vector, double room) const {
-    const auto line = [&](std::complex<double> from, std::complex<double> to) {
-      cairo_move_to(cairo, from.real(), from.imag());
-      cairo_line_to(cairo, to.real(), to.imag());
+  void trace(std::complex<double> center, std::complex<double> vector, double scale) {
+    const auto line = [&](std::complex<float> from, std::complex<float> to) {
+      strokes_.push_back({{from.real(), from.imag()}, {to.real(), to.imag()}});
     };
-    const std::complex<double> direction = std::polar(1.0, std::arg(vector));
-    if (layout_.domain == Domain::spectrum)
-      return line(center - direction * std::complex(0.0, 0.38 * room),
-                  center + direction * std::complex(0.0, 0.38 * room));
-    const std::complex<double> tip = center + vector * own<OverlaySettings>().scale;
-    line(center, tip);
-    for (const double turn : {-0.45, 0.45})
-      line(tip, tip - direction * std::polar(std::min(std::abs(tip - center) / 2.5, room / 3), turn));
+    using Place = std::complex<float>;
+    const double length = std::sqrt(std::norm(vector));
+    const std::complex<double> direction = length > 0 ? vector / length : 1;
+    if (layout_.domain == Domain::spectrum) {
+      const std::complex<double> half = direction * std::complex(0.0, 0.38 * room());
+      return line(Place(center - half), Place(center + half));
+    }
+    const std::complex<double> tip = center + vector * scale;
+    const std::complex<double> barb = direction * std::min(length * scale / 2.5, room() / 3);
+    line(Place(center), Place(tip));
+    for (const std::complex<double> turn : {std::polar(1.0, -0.45), std::polar(1.0, 0.45)})
+      line(Place(tip), Place(tip - barb * turn));
   }
 
-  void draw(const Canvas& canvas, const Picture& picture, const float* slots) const {
-    cairo_t* const cairo = canvas.cairo();
-    const double room = std::min({layout_.x.step, layout_.y.step, info_.height / 4});
+  void trace_peaks(const Picture& picture, const float* slots) {
+    const bool is_motion = layout_.domain == Domain::correlation;
+    const double scale = own<OverlaySettings>().scale;
+    strokes_.clear();
     each_peak(
         layout_, slots, [](std::size_t) { return FrameLabel{}; },
         [&](std::span<const double> peak) {
           const Component& component = picture.components.at(static_cast<std::size_t>(peak[4]));
           const double wider = 1.0 * info_.width / component.width;
           const double taller = 1.0 * info_.height / component.height;
-          const bool is_motion = layout_.domain == Domain::correlation;
-          trace(cairo, {peak[2] * wider + 0.5, peak[3] * taller + 0.5},
-                {peak[6] * (is_motion ? wider : taller), peak[7] * (is_motion ? taller : wider)}, room);
+          trace({peak[2] * wider + 0.5, peak[3] * taller + 0.5},
+                {peak[6] * (is_motion ? wider : taller), peak[7] * (is_motion ? taller : wider)}, scale);
         });
-    const double width = std::clamp(room / 14, 1.4, 3.0);
-    cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
-    canvas.set_colour(0, 0.7);
-    cairo_set_line_width(cairo, width + 2);
-    cairo_stroke_preserve(cairo);
-    canvas.set_colour(0xffd23c);
-    cairo_set_line_width(cairo, width);
-    cairo_stroke(cairo);
+  }
+
+  // On the GPU that has the picture, unless its chroma may be that of two fields.
+  Buffer draw(const SourceData& source) {
+    const auto width = static_cast<float>(std::clamp(room() / 14, 1.4, 3.0));
+    const Pen pen{.width = width, .outline_width = width + 2, .outline_opacity = 0.7F, .colour = 0xffd23c};
+    const PictureCopy& copy = *source.picture();
+    if (copy.pixels.gpu && !GST_VIDEO_INFO_IS_INTERLACED(&source.info)) {
+      if (!painter_ || painter_->gpu() != copy.pixels.gpu) painter_.emplace(copy, colour_coding(source.info));
+      return make_buffer(painter_->paint(copy, strokes_, pen), nullptr, nullptr);
+    }
+    Buffer picture = background(source);
+    Canvas(picture.get(), info_.width, info_.height).stroke(strokes_, pen);
+    return picture;
   }
 
   void process(Buffer buffer) override {
@@ -119,9 +139,13 @@ class Overlay final : public Element {
     const SourceData* source = sources_.source_of(buffer.get(), 1, sink_pad(), kNoPicture);
     if (source == nullptr) return;
     require_stream(source->picture() != nullptr, kNoPicture);
-    Buffer picture = background(*source);
-    draw(Canvas(picture.get(), info_.width, info_.height), source->picture()->tiles.picture,
-         reinterpret_cast<const float*>(host_bytes(buffer.get()).get()));
+    trace_peaks(source->picture()->tiles.picture, reinterpret_cast<const float*>(host_bytes(buffer.get()).get()));
+    Buffer picture = draw(*source);
+    if (cuda_output_) {
+      const Picture bgrx{.components = {{info_.width, info_.height, 4}}};
+      picture = cuda_output_->copy(bytes_of(picture.get()), info_, bgrx);
+    }
+    add_description(picture.get(), source->description.get());
     gst_buffer_copy_into(picture.get(), buffer.get(), GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
     push(std::move(picture));
   }
@@ -147,7 +171,11 @@ class Overlay final : public Element {
 
   void reset(Reset reason) override {
     if (reason == Reset::gap) return;
-    if (reason == Reset::stop) source_caps_.reset();
+    if (reason == Reset::stop) {
+      source_caps_.reset();
+      painter_.reset();
+      cuda_output_.reset();
+    }
     sources_ = {};
     held_segment_.reset();
   }
@@ -158,6 +186,9 @@ class Overlay final : public Element {
   Event held_segment_;
   GstVideoInfo info_{};
   std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter_{nullptr, gst_video_converter_free};
+  std::optional<Painter> painter_;
+  std::optional<CudaOutput> cuda_output_;  // If downstream takes nothing else.
+  std::vector<Stroke> strokes_;
 };
 
 const Registration kOverlay([] {
@@ -166,7 +197,7 @@ const Registration kOverlay([] {
                       .title = "Peak overlay",
                       .classification = "Filter/Effect/Video",
                       .takes = kPeaksCaps,
-                      .gives = kCanvasCaps,
+                      .gives = text(kCanvasCaps, kTakesCudaMemory ? "; video/x-raw(memory:CUDAMemory), format=BGRx" : ""),
                       .create = create<Overlay>,
                       .own = own_settings<OverlaySettings>({bound(&OverlaySettings::scale, scale)}),
                       .summary = "Draws each tile's motion or orientation on the source picture",

@@ -29,6 +29,20 @@ void Canvas::fill(const Box& box, std::uint32_t colour, double alpha) const {
   cairo_fill(cairo());
 }
 
+void Canvas::stroke(std::span<const Stroke> strokes, const Pen& pen) const {
+  for (const auto& [from, to] : strokes) {
+    cairo_move_to(cairo(), from.re, from.im);
+    cairo_line_to(cairo(), to.re, to.im);
+  }
+  cairo_set_line_cap(cairo(), CAIRO_LINE_CAP_ROUND);
+  set_colour(0, pen.outline_opacity);
+  cairo_set_line_width(cairo(), pen.outline_width);
+  cairo_stroke_preserve(cairo());
+  set_colour(pen.colour);
+  cairo_set_line_width(cairo(), pen.width);
+  cairo_stroke(cairo());
+}
+
 void Canvas::label(const std::string& words, double x, double y, double align, bool upright) const {
   cairo_text_extents_t extents{};
   cairo_text_extents(cairo(), words.c_str(), &extents);

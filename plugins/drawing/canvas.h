@@ -4,11 +4,13 @@
 #include <cairo.h>
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "common/handles.h"
 #include "drawing/palette.h"
 #include "drawing/scale.h"
+#include "drawing/strokes.h"
 
 namespace spectral::gst {
 
@@ -37,6 +39,7 @@ class Canvas {
   int em() const { return em_; }
   void set_colour(std::uint32_t colour, double alpha = 1) const;
   void fill(const Box& box, std::uint32_t colour, double alpha = 1) const;
+  void stroke(std::span<const Stroke> strokes, const Pen& pen) const;
 
   // Sets each pixel of `box` to `colour_at(x, y)`, counted from its top left.
   template <class ColourAt>

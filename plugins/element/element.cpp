@@ -62,6 +62,7 @@ void Element::stop() noexcept {
   g_autoptr(GRecMutexLocker) lock = g_rec_mutex_locker_new(GST_PAD_GET_STREAM_LOCK(sink_));
   worker_.reset();
   batching_ = false;
+  held_.reset();
   guarded([&] { reset(Reset::stop); });
   stream_.reset();
   input_caps_.reset();
@@ -76,6 +77,7 @@ void Element::stop() noexcept {
 }
 
 void Element::refresh() {
+  if (held_ && (changed_ || gst_pad_needs_reconfigure(source_) != FALSE)) push_held();
   // The elements downstream may now take what they have refused.
   if (changed_ || (!objection_.empty() && gst_pad_needs_reconfigure(source_) != FALSE)) apply_settings(false);
   if (gst_pad_check_reconfigure(source_) == FALSE) return;
@@ -84,6 +86,7 @@ void Element::refresh() {
 }
 
 void Element::set_output_caps(const Caps& caps) {
+  push_held();
   const Caps current(gst_pad_get_current_caps(source_));
   if (current && gst_caps_is_strictly_equal(current.get(), caps.get()) != FALSE) return;
   g_autofree char* described = gst_caps_to_string(caps.get());
@@ -98,7 +101,17 @@ void Element::set_latency(GstClockTime latency) {
     gst_element_post_message(element_, gst_message_new_latency(GST_OBJECT(element_)));
 }
 
+void Element::push_held() {
+  if (held_) push(std::exchange(held_, nullptr));
+}
+
+void Element::push_later(Buffer buffer) {
+  push_held();
+  held_ = std::move(buffer);
+}
+
 void Element::push(Buffer buffer) {
+  push_held();
   if (!flowing()) return;
   if (std::exchange(discont_, false)) {
     buffer.reset(gst_buffer_make_writable(buffer.release()));
@@ -120,40 +133,51 @@ void Element::break_stream(const char* cause) {
   if (!discont_) log(Category::breaks, element_, "the stream breaks: ", cause);
   drain();
   reset(Reset::gap);
-  discont_ = true;
+  mark_discont();
 }
 
 bool Element::start_worker() {
-  return worker_ || guarded([&] { worker_.emplace([this](auto& buffers) { return take(buffers); }); });
+  return worker_ || guarded([&] { worker_.emplace([this](auto& buffers, Worker& worker) { return take(buffers, &worker); }); });
 }
 
 GstFlowReturn Element::chain(Buffer buffer) {
   const bool batches = batching_;
   if (batches && !start_worker()) return GST_FLOW_ERROR;
   if (!worker_) return take({&buffer, 1});
-  // Waking the worker for a large buffer would gain nothing.
-  if (batches && gst_buffer_get_size(buffer.get()) < (1 << 20)) return worker_->add(std::move(buffer));
+  if (batches) return worker_->add(std::move(buffer));
   const GstFlowReturn before = worker_->drain();
   return before == GST_FLOW_OK || before == GST_FLOW_NOT_LINKED ? take({&buffer, 1}) : before;
 }
 
-GstFlowReturn Element::take(std::span<Buffer> buffers) {
-  flow_ = GST_FLOW_OK;
-  guarded([&] {
-    require_stream(input_caps_ != nullptr,
-                   "a buffer came without caps: put a parser, a decoder or a caps filter before ", factory_name());
-    for (Buffer& buffer : buffers) {
-      if (GST_BUFFER_IS_DISCONT(buffer.get())) {
-        break_stream("a buffer has the flag DISCONT");
-        // The signal may be cut anew, under the same caps.
-        if (!objection_.empty()) changed_ = true;
-      }
-      refresh();
-      process(std::move(buffer));
-      if (!flowing()) return;
+void Element::process_all(std::span<Buffer> buffers) {
+  require_stream(input_caps_ != nullptr, "a buffer came without caps: put a parser, a decoder or a caps filter before ",
+                 factory_name());
+  for (Buffer& buffer : buffers) {
+    if (GST_BUFFER_IS_DISCONT(buffer.get())) {
+      break_stream("a buffer has the flag DISCONT");
+      // The signal may be cut anew, under the same caps.
+      if (!objection_.empty()) changed_ = true;
     }
-    catch_up();
+    refresh();
+    process(std::move(buffer));
+    if (!flowing()) return;
+  }
+  catch_up();
+}
+
+GstFlowReturn Element::take(std::span<Buffer> buffers, Worker* worker) {
+  flow_ = GST_FLOW_OK;
+  is_on_worker_ = worker != nullptr;
+  guarded([&] {
+    try {
+      process_all(buffers);
+    } catch (const std::exception&) {
+      push_held();
+      throw;
+    }
   });
+  if (held_ && (!flowing() || !worker->has_more())) push_held();
+  is_on_worker_ = false;
   return flow_;
 }
 

@@ -98,6 +98,10 @@ class Element {
   void set_latency(GstClockTime latency);
   // Marks the first buffer after a break as DISCONT.
   void push(Buffer buffer);
+  // Whether a deferred buffer may wait in push_later() for the next one, which is so on the element's worker.
+  bool can_push_later() const { return is_on_worker_ && defers_; }
+  // The buffer leaves before anything that follows it, and before the element waits for input.
+  void push_later(Buffer buffer);
   // For an element that sets that flag itself.
   void push_as_is(Buffer buffer) {
     discont_ = false;
@@ -111,7 +115,10 @@ class Element {
   // Drains and resets. The cause is for the log.
   void break_stream(const char* cause);
   // For a break that needs neither.
-  void mark_discont() { discont_ = true; }
+  void mark_discont() {
+    push_held();
+    discont_ = true;
+  }
 
  private:
   using Snapshot = std::shared_ptr<const Settings>;
@@ -132,7 +139,9 @@ class Element {
   template <class Action>
   bool guarded(const Action& action) noexcept;
   GstFlowReturn chain(Buffer buffer);
-  GstFlowReturn take(std::span<Buffer> buffers);
+  void push_held();
+  void process_all(std::span<Buffer> buffers);
+  GstFlowReturn take(std::span<Buffer> buffers, Worker* worker = nullptr);
   bool start_worker();
   void await_worker(GstEvent* event);
   bool receive(Event event);
@@ -167,6 +176,8 @@ class Element {
   bool discont_ = true;
   bool has_prerolled_ = false;
   std::atomic<bool> batching_ = false;
+  bool is_on_worker_ = false;
+  Buffer held_;
   std::optional<Worker> worker_;
 };
 

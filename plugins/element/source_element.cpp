@@ -21,6 +21,12 @@ void SourceElement::announce(const GstCaps* input) {
 }
 
 void SourceElement::negotiate() {
+  const Query latency(gst_query_new_latency());
+  gboolean is_live = TRUE;
+  if (gst_pad_peer_query(sink_pad(), latency.get()) != FALSE)
+    gst_query_parse_latency(latency.get(), &is_live, nullptr, nullptr);
+  is_live_ = is_live != FALSE;
+  embedding().can_batch = !is_live_ && std::holds_alternative<Frames>(settings().source);
   embedding().copies_source = sends_source_ = ask_who_wants_source(source_pad()) != nullptr;
   Element::negotiate();
   find_gpu();
@@ -53,7 +59,9 @@ Object<GstAllocator> SourceElement::pinned_allocator() const { return gpu_ ? new
 
 void SourceElement::reset(Reset reason) {
   if (has_stream()) stream().reset();
-  if (reason == Reset::stop) gpu_.reset();
+  if (reason != Reset::stop) return;
+  gpu_.reset();
+  uploader_ = {};
 }
 
 }  // namespace spectral::gst

@@ -27,6 +27,11 @@ void Worker::add(std::function<void()> task) {
   if (!std::exchange(is_busy_, true)) filled_.notify_one();
 }
 
+bool Worker::has_more() {
+  const std::scoped_lock lock(mutex_);
+  return !queue_.empty();
+}
+
 bool Worker::is_worker() { return is_worker_thread; }
 
 GstFlowReturn Worker::drain() {
@@ -51,7 +56,7 @@ void Worker::serve(const std::stop_token& stop) {
     emptied_.notify_all();
     const GstFlowReturn before = has_ended() ? flow_ : GST_FLOW_OK;
     lock.unlock();
-    const GstFlowReturn flow = before == GST_FLOW_OK && !batch.empty() ? handler_(batch) : before;
+    const GstFlowReturn flow = before == GST_FLOW_OK && !batch.empty() ? handler_(batch, *this) : before;
     batch.clear();
     if (task) std::exchange(task, nullptr)();
     lock.lock();

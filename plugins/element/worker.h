@@ -13,7 +13,7 @@ namespace spectral::gst {
 
 class Worker {
  public:
-  using Handler = std::function<GstFlowReturn(std::vector<Buffer>&)>;
+  using Handler = std::function<GstFlowReturn(std::vector<Buffer>&, Worker&)>;
 
   explicit Worker(Handler handler) : handler_(std::move(handler)) {}
 
@@ -25,6 +25,9 @@ class Worker {
   GstFlowReturn drain();
   // Forgets that, after a drain.
   void restart();
+
+  // For the handler: whether it will be called again without a wait.
+  bool has_more();
 
   // Whether the calling thread is that of any worker.
   static bool is_worker();

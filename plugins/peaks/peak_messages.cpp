@@ -1,7 +1,6 @@
 #include "peaks/peak_messages.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "timing/segments.h"
@@ -12,19 +11,23 @@ namespace {
 // GValueArray is deprecated, but it is the one array in a structure that plain PyGObject reads.
 G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 
+// Fills the value in by hand, as GLib's checked calls take ten times as long.
 void append(GValueArray* array, Column::Kind kind, double number) {
-  GValue* value = &g_value_array_append(array, nullptr)->values[array->n_values - 1];
-  if (kind == Column::Kind::count)
-    return g_value_set_int64(g_value_init(value, G_TYPE_INT64), static_cast<gint64>(number));
-  if (kind == Column::Kind::integer) return g_value_set_int(g_value_init(value, G_TYPE_INT), static_cast<int>(number));
-  g_value_set_double(g_value_init(value, G_TYPE_DOUBLE), number);
+  GValue& value = array->values[array->n_values++];
+  if (kind == Column::Kind::count) {
+    value = {G_TYPE_INT64, {{.v_int64 = static_cast<gint64>(number)}}};
+  } else if (kind == Column::Kind::integer) {
+    value = {G_TYPE_INT, {{.v_int = static_cast<int>(number)}}};
+  } else {
+    value = {G_TYPE_DOUBLE, {{.v_double = number}}};
+  }
 }
 
-GValueArray* add_array(GstStructure* fields, const char* name, guint room) {
+GValueArray* add_array(GstStructure* fields, GQuark name, guint room) {
   GValueArray* array = g_value_array_new(room);
   GValue value = G_VALUE_INIT;
   g_value_take_boxed(g_value_init(&value, g_value_array_get_type()), array);
-  gst_structure_take_value(fields, name, &value);
+  gst_structure_id_take_value(fields, name, &value);
   return array;
 }
 
@@ -40,33 +43,39 @@ PeakMessages::PeakMessages(GstElement* element, MessageBudget& budget, const Gst
       layout_(std::move(layout)),
       interval_(interval),
       best_(layout_.frame_bytes() / 4),
-      labels_(layout_.rows_per_frame()) {}
+      labels_(layout_.rows_per_frame()) {
+  for (const char* name : {"spectral-peaks", "timestamp", "stream-time", "running-time", "duration"})
+    names_.push_back(g_quark_from_static_string(name));
+  for (const Column& column : peak_columns(layout_)) names_.push_back(g_quark_from_static_string(column.name));
+}
 
-void PeakMessages::add(const float* slots, const FrameTimes& times, std::int64_t index, std::int64_t number) {
-  const GstClockTimeDiff time = times.time(index);
-  const GstClockTimeDiff next = times.time(index + 1);
+void PeakMessages::add(const float* slots, const FrameTimes& times, std::int64_t first, std::int64_t count,
+                       std::int64_t number) {
   if (!std::exchange(anchored_, true)) anchor_ = times.origin();
-  if (open_ && (std::max(time, anchor_) < start_ || time >= end_)) post(end_);
-  const bool is_first = !std::exchange(open_, true);
-  if (is_first) {
-    const auto interval = static_cast<GstClockTimeDiff>(std::min<GstClockTime>(interval_, G_MAXINT64 / 4));
-    // In reverse playback, pictures come before the anchor.
-    if (times.is_picture()) anchor_ = std::min(anchor_, time);
-    start_ = interval == 0 ? time : anchor_ + std::max<GstClockTimeDiff>(time - anchor_, 0) / interval * interval;
-    end_ = interval == 0 ? next : start_ + interval;
+  const std::size_t floats = best_.size() / labels_.size();
+  GstClockTimeDiff next = times.time(first);
+  for (std::int64_t frame = 0; frame < count; ++frame, slots += best_.size()) {
+    const GstClockTimeDiff time = std::exchange(next, times.time(first + frame + 1));
+    if (open_ && (std::max(time, anchor_) < start_ || time >= end_)) post(end_);
+    const bool is_first = !std::exchange(open_, true);
+    if (is_first) start_interval(time, next, times.is_picture());
+    reached_ = next;
+    for (std::size_t row = 0; row < labels_.size(); ++row) {
+      const float best = best_[row * floats + 2];
+      if (!is_first && !std::isnan(best) && !(slots[row * floats + 2] > best)) continue;
+      std::copy_n(slots + row * floats, floats, &best_[row * floats]);
+      labels_[row] = {number + frame, time};
+    }
+    if (next >= end_) post(end_);
   }
-  reached_ = next;
-  std::optional<FrameLabel> label;
-  const std::size_t floats = layout_.row_bytes() / 4;
-  for (std::size_t row = 0; row < labels_.size(); ++row) {
-    const float level = slots[row * floats + 2];
-    const float best = best_[row * floats + 2];
-    if (!is_first && !std::isnan(best) && !(level > best)) continue;
-    std::copy_n(slots + row * floats, floats, &best_[row * floats]);
-    if (!label) label = {number, stream_seconds(segment_, time)};
-    labels_[row] = *label;
-  }
-  if (next >= end_) post(end_);
+}
+
+void PeakMessages::start_interval(GstClockTimeDiff time, GstClockTimeDiff next, bool is_picture) {
+  const auto interval = static_cast<GstClockTimeDiff>(std::min<GstClockTime>(interval_, G_MAXINT64 / 4));
+  // In reverse playback, pictures come before the anchor.
+  if (is_picture) anchor_ = std::min(anchor_, time);
+  start_ = interval == 0 ? time : anchor_ + std::max<GstClockTimeDiff>(time - anchor_, 0) / interval * interval;
+  end_ = interval == 0 ? next : start_ + interval;
 }
 
 void PeakMessages::finish() {
@@ -81,14 +90,17 @@ void PeakMessages::post(GstClockTimeDiff end) {
   const std::size_t bytes = MessageBudget::bytes_for(columns.size(), count);
   if (!budget_.admits(element_, bytes)) return;
   const GstClockTime start = std::max<GstClockTimeDiff>(start_, 0);
-  GstStructure* fields = gst_structure_new(
-      "spectral-peaks", "timestamp", G_TYPE_UINT64, start, "stream-time", G_TYPE_UINT64, stream_time(segment_, start),
-      "running-time", G_TYPE_UINT64, running_time(segment_, start), "duration", G_TYPE_UINT64,
-      std::max<GstClockTime>(std::max<GstClockTimeDiff>(end, 0), start) - start, nullptr);
-  std::vector<GValueArray*> arrays;
-  for (const Column& column : columns) arrays.push_back(add_array(fields, column.name, count));
+  GstStructure* fields = gst_structure_new_id_empty(names_[0]);
+  auto name = names_.begin() + 1;
+  for (const GstClockTime time : {start, stream_time(segment_, start), running_time(segment_, start),
+                                  std::max<GstClockTime>(std::max<GstClockTimeDiff>(end, 0), start) - start}) {
+    GValue value{G_TYPE_UINT64, {{.v_uint64 = time}}};
+    gst_structure_id_take_value(fields, *name++, &value);
+  }
+  std::vector<GValueArray*> arrays(columns.size());
+  for (GValueArray*& array : arrays) array = add_array(fields, *name++, count);
   each_peak(
-      layout_, best_.data(), [&](std::size_t row) { return labels_[row]; },
+      layout_, best_.data(), [&](std::size_t row) { return FrameLabel{labels_[row].number, stream_seconds(segment_, labels_[row].time)}; },
       [&](std::span<const double> values) {
         for (std::size_t at = 0; at < values.size(); ++at) append(arrays[at], columns[at].kind, values[at]);
       });

@@ -17,12 +17,18 @@ class PeakMessages {
 
   GstClockTime interval() const { return interval_; }
 
-  // Frame `index` of `times`, which is number `number` of the stream.
-  void add(const float* slots, const FrameTimes& times, std::int64_t index, std::int64_t number);
+  // So many frames of `times`, of which the first is number `number` of the stream.
+  void add(const float* slots, const FrameTimes& times, std::int64_t first, std::int64_t count, std::int64_t number);
   // Posts the interval that has begun, if any.
   void finish();
 
  private:
+  struct Label {
+    std::int64_t number;
+    GstClockTimeDiff time;
+  };
+
+  void start_interval(GstClockTimeDiff time, GstClockTimeDiff next, bool is_picture);
   void post(GstClockTimeDiff end);
 
   GstElement* element_;
@@ -37,7 +43,8 @@ class PeakMessages {
   GstClockTimeDiff end_ = 0;      // its end,
   GstClockTimeDiff reached_ = 0;  // and how far frames have filled it.
   std::vector<float> best_;
-  std::vector<FrameLabel> labels_;
+  std::vector<Label> labels_;
+  std::vector<GQuark> names_;  // Of the message, and of its fields.
 };
 
 }  // namespace spectral::gst

@@ -196,7 +196,11 @@ double CufftPeer::time_correlation(void* reference, void* products, void* positi
 }
 
 double CufftPeer::time_floor() const {
-  return microseconds([&] { check(cudaMemsetAsync(spectra(), 1, spectra_bytes())); });
+  const double copy = microseconds([&] {
+    check(cudaMemcpyAsync(zeros_.get(), zeros_.get() + kFlushBytes / 2, kFlushBytes / 2, cudaMemcpyDefault));
+  });
+  return copy * static_cast<double>(workload_.input.size()) / kFlushBytes +
+         microseconds([&] { check(cudaMemsetAsync(spectra(), 1, spectra_bytes())); });
 }
 
 }  // namespace spectral::bench

@@ -32,6 +32,7 @@ class CufftPeer {
   double time_staged_strongest_bin() const;
   double time_callback() const;
   double time_callback_strongest_bin() const;
+  // To write the spectra, and to read the input at the speed of a copy.
   double time_floor() const;
   // Copy, R2C, multiply, C2R and overlap-add, into `output`, which is left to the caller to check.
   double time_loop(void* output) const;

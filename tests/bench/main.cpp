@@ -28,11 +28,11 @@ std::string processor() {
 
 void run(Names workloads) {
   const std::vector<Section> all{
-      {"cpu", cpu_section},         {"spectrum", spectrum_section}, {"denoise", denoise_section},
+      {"cpu", cpu_section}, {"spectrum", spectrum_section}, {"denoise", denoise_section}, {"text", text_section},
       {"control", control_section}, {"soak", soak_section},
 #ifdef SPECTRAL_BENCH_GPU
-      {"gpu", gpu_section},         {"channels", channels_section}, {"loops", loops_section},
-      {"answers", answers_section}, {"streams", streams_section},   {"auto", auto_section},
+      {"gpu", gpu_section}, {"outputs", outputs_section}, {"sizes", sizes_section}, {"channels", channels_section}, {"loops", loops_section},
+      {"answers", answers_section}, {"streams", streams_section},   {"auto", auto_section}, {"jobs", jobs_section},
       {"sweep", sweep_section},
 #endif
   };

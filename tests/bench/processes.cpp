@@ -19,19 +19,6 @@ namespace {
 
 constexpr int kPatience = 8;  // Seconds.
 
-void write_tone(const char* name, int rate, int seconds) {
-  run_line(text("audiotestsrc freq=1000 samplesperbuffer=", rate, " num-buffers=", seconds,
-                " ! audio/x-raw,format=S16LE,channels=1,rate=", rate, " ! wavenc ! filesink location=", name));
-}
-
-std::vector<float> last_floats(const char* name, std::ptrdiff_t count) {
-  std::vector<float> floats(count);
-  std::ifstream(name, std::ios::binary)
-      .seekg(-4 * count, std::ios::end)
-      .read(reinterpret_cast<char*>(floats.data()), 4 * std::ssize(floats));
-  return floats;
-}
-
 double processor_seconds() {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
@@ -85,6 +72,19 @@ bool run_line(const std::string& line, int patience) {
   const int status = WEXITSTATUS(std::system(text("timeout ", patience, " gst-launch-1.0 -q ", line).c_str()));
   if (status != 0 && status != 124) throw std::runtime_error("failed: " + line);
   return status == 0;
+}
+
+void write_tone(const char* name, int rate, int seconds) {
+  run_line(text("audiotestsrc freq=1000 samplesperbuffer=", rate, " num-buffers=", seconds,
+                " ! audio/x-raw,format=S16LE,channels=1,rate=", rate, " ! wavenc ! filesink location=", name));
+}
+
+std::vector<float> last_floats(const char* name, std::ptrdiff_t count) {
+  std::vector<float> floats(count);
+  std::ifstream(name, std::ios::binary)
+      .seekg(-4 * count, std::ios::end)
+      .read(reinterpret_cast<char*>(floats.data()), 4 * std::ssize(floats));
+  return floats;
 }
 
 void auto_section(const Names& /*workloads*/) {

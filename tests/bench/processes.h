@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace spectral::bench {
 
@@ -18,5 +19,9 @@ class Scratch {
 
 // Runs gst-launch-1.0. False if it was stopped after `patience` seconds; throws if it fails.
 bool run_line(const std::string& line, int patience = 600);
+
+// A WAV file of 1000 Hz.
+void write_tone(const char* name, int rate, int seconds);
+std::vector<float> last_floats(const char* name, std::ptrdiff_t count);
 
 }  // namespace spectral::bench

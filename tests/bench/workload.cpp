@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <mutex>
 #include <numeric>
 #include <regex>
 
@@ -33,13 +34,15 @@ Workload::Workload(const std::string& name) : name(name) {
   std::string geometry = name;
   for (const auto& [known, meaning] : kStandard) geometry = name == known ? meaning : geometry;
   std::smatch parts;
-  if (!std::regex_match(geometry, parts,
-                        std::regex(R"((frames|iq|tiles):([1-9]\d*):([1-9]\d*):([1-9]\d*):([1-9]\d*))"))) {
+  const std::regex form(R"((frames|iq|tiles|pictures):([1-9]\d*):([1-9]\d*):([1-9]\d*)(?::([1-9]\d*))?)");
+  if (!std::regex_match(geometry, parts, form) || parts[5].matched == (parts[1] == "pictures")) {
     throw std::invalid_argument("unknown workload " + name);
   }
   const auto number = [&](int index) { return std::stoi(parts[index]); };
-  if (parts[1] == "tiles") {
-    make_tiles(number(2), number(3), number(4), number(5));
+  if (parts[1] == "pictures") {
+    make_tiles(number(2), number(3), number(3), number(2), number(3) * number(4));
+  } else if (parts[1] == "tiles") {
+    make_tiles(number(2), number(2), number(3), number(4), number(5));
   } else {
     make_frames(parts[1] == "iq", number(2), number(3), number(4), number(5));
   }
@@ -70,10 +73,10 @@ void Workload::make_frames(bool iq, int size, int hop, int fft_size, int count) 
   make_reference({WindowKind::hann});
 }
 
-void Workload::make_tiles(int size, int step, int width, int height) {
-  source = Tiles{.picture = test::gray(width, height), .tile_width = size, .step_x = step, .step_y = step};
+void Workload::make_tiles(int tile_width, int tile_height, int step, int width, int height) {
+  source = Tiles{.picture = test::gray(width, height), .tile_width = tile_width, .tile_height = tile_height, .step_x = step, .step_y = step};
   const Grid grid = layout_of({source, {}}).grids[0];
-  cut = {size, size, size, step, grid.columns, grid.columns * grid.rows, width, true};
+  cut = {tile_width, tile_height, tile_width, step, grid.columns, grid.columns * grid.rows, width, true};
   input.resize(std::size_t{1} * width * height);
   std::ranges::generate(input, std::mt19937(1));
   make_reference({WindowKind::rectangular});
@@ -109,6 +112,8 @@ void Workload::make_reference(const Window& kind) {
       }
     }
   }
+  static std::mutex planner;  // FFTW has only one.
+  const std::scoped_lock lock(planner);
   spectra_ = test::reference_dft(table);
 }
 
@@ -133,8 +138,12 @@ void Workload::check_spectra(const std::string& who, const RowReader& read, bool
   insist(test::matches_bins(checked_rows(read_shifted, 2 * cut.bins()), spectra_), name + " by " + who);
 }
 
-void Workload::check_peaks(const RowReader& read) const {
-  insist(test::matches_peaks(checked_rows(read, 4), spectra_, {}, {}), name + " to peaks");
+void Workload::check_decibels(const RowReader& read) const {
+  insist(test::matches_bins(checked_rows(read, cut.bins()), spectra_, {.output = Output::db}), name + " to dB");
+}
+
+void Workload::check_peaks(const RowReader& read, const Peaks& peaks) const {
+  insist(test::matches_peaks(checked_rows(read, 4 * peaks.max_peaks), spectra_, {}, peaks), name + " to peaks");
 }
 
 void Workload::check_strongest_bins(const RowReader& read) const {

@@ -45,7 +45,8 @@ inline RowReader host_reader(const void* result) {
 
 class Workload {
  public:
-  // A standard name, frames:SIZE:HOP:FFT:COUNT, iq:SIZE:HOP:FFT:COUNT or tiles:SIZE:STEP:WIDTH:HEIGHT.
+  // A standard name, frames:SIZE:HOP:FFT:COUNT, iq:SIZE:HOP:FFT:COUNT, tiles:SIZE:STEP:WIDTH:HEIGHT or
+  // pictures:WIDTH:HEIGHT:COUNT.
   explicit Workload(const std::string& name);
   static std::vector<std::string> standard_names();
 
@@ -54,7 +55,8 @@ class Workload {
 
   // Each throws unless rows spread over the whole result match FFTW in double precision.
   void check_spectra(const std::string& who, const RowReader& read, bool shifted = false) const;
-  void check_peaks(const RowReader& read) const;
+  void check_decibels(const RowReader& read) const;
+  void check_peaks(const RowReader& read, const Peaks& peaks = {}) const;
   void check_strongest_bins(const RowReader& read) const;
 
   std::string name;
@@ -65,7 +67,7 @@ class Workload {
 
  private:
   void make_frames(bool iq, int size, int hop, int fft_size, int count);
-  void make_tiles(int size, int step, int width, int height);
+  void make_tiles(int tile_width, int tile_height, int step, int width, int height);
   void make_reference(const Window& kind);
   std::vector<float> checked_rows(const RowReader& read, int floats) const;
 

@@ -4,6 +4,20 @@
 
 namespace spectral {
 inline namespace internal {
+namespace {
+
+// With nine decimals. Times are whole nanoseconds, which integers print several times faster.
+char* write_seconds(char* to, char* last, double seconds) {
+  constexpr std::int64_t kSecond = 1000000000;
+  if (!(seconds > 0 && seconds < 1e6)) return std::to_chars(to, last, seconds, std::chars_format::fixed, 9).ptr;
+  const auto time = static_cast<std::int64_t>(2e9 * seconds + 1) / 2;
+  char* const point = std::to_chars(to, last, time / kSecond).ptr;
+  char* const end = std::to_chars(point, last, kSecond + time % kSecond).ptr;
+  *point = '.';
+  return end;
+}
+
+}  // namespace
 
 std::span<const Column> peak_columns(const Layout& layout) {
   using enum Column::Kind;
@@ -22,18 +36,14 @@ std::span<const Column> peak_columns(const Layout& layout) {
   return kVideo;
 }
 
-void append_number(std::string& out, Column::Kind kind, double value) {
-  char digits[400];
-  char* const last = std::end(digits);
-  if (kind == Column::Kind::count || kind == Column::Kind::integer) {
-    out.append(digits, std::to_chars(digits, last, static_cast<std::int64_t>(value)).ptr);
-  } else if (kind == Column::Kind::seconds) {
-    out.append(digits, std::to_chars(digits, last, value, std::chars_format::fixed, 9).ptr);
-  } else if (kind == Column::Kind::frequency && (std::abs(value) > 0x1p16 || static_cast<float>(value) != value)) {
-    out.append(digits, std::to_chars(digits, last, value, std::chars_format::general, 15).ptr);
-  } else {
-    out.append(digits, std::to_chars(digits, last, static_cast<float>(value)).ptr);
-  }
+char* write_number(char* to, Column::Kind kind, double value) {
+  char* const last = to + kMaxNumberChars;
+  if (kind == Column::Kind::count || kind == Column::Kind::integer)
+    return std::to_chars(to, last, static_cast<std::int64_t>(value)).ptr;
+  if (kind == Column::Kind::seconds) return write_seconds(to, last, value);
+  if (kind == Column::Kind::frequency && (std::abs(value) > 0x1p16 || static_cast<float>(value) != value))
+    return std::to_chars(to, last, value, std::chars_format::general, 15).ptr;
+  return std::to_chars(to, last, static_cast<float>(value)).ptr;
 }
 
 }  // namespace internal

@@ -19,8 +19,10 @@ struct Column {
 
 SPECTRAL_API std::span<const Column> peak_columns(const Layout& layout);
 
-// In the fewest digits that read back as the same number, and in any locale alike.
-SPECTRAL_API void append_number(std::string& out, Column::Kind kind, double value);
+constexpr int kMaxNumberChars = 32;
+
+// In the fewest digits that read back as the same number, and in any locale alike. Returns their end.
+SPECTRAL_API char* write_number(char* to, Column::Kind kind, double value);
 
 // Which frame a row is from.
 struct FrameLabel {
