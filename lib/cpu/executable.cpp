@@ -7,15 +7,19 @@ namespace spectral::cpu {
 RowLoop::RowLoop(const Program& program)
     : loader_(program.source.make_loader ? program.source.make_loader() : nullptr),
       row_floats_{program.source.row_bytes / 4} {
-  for (const Stage& stage : program.stages) {
-    kernels_.push_back(stage.make_kernel());
-    batch_rows_ = std::max(batch_rows_, kernels_.back()->batch_rows());
-    row_floats_.push_back(stage.row_bytes / 4);
+  for (std::size_t index = 0; index < program.stages.size(); ++index) {
+    std::unique_ptr<Kernel> kernel = program.stages[index].make_kernel();
+    if (kernel->is_only_shift() && !kernels_.empty() && kernels_.back()->take_over_shift()) continue;
+    batch_rows_ = std::max(batch_rows_, kernel->batch_rows());
+    kernels_.push_back(std::move(kernel));
+    stages_.push_back(index);
+    row_floats_.push_back(program.stages[index].row_bytes / 4);
   }
-  if (program.source.nonzero_samples > 0 && !kernels_.empty())
-    kernels_.front()->expect_zeros_after(program.source.nonzero_samples);
+  if (kernels_.empty()) return;
+  if (program.source.nonzero_samples > 0) kernels_.front()->expect_zeros_after(program.source.nonzero_samples);
+  has_raw_rows_ = loader_ && loader_->plain_window() != nullptr && kernels_.front()->take_over_window(loader_->plain_window());
   for (std::size_t index = 0; index < kernels_.size(); ++index)
-    buffers_.emplace_back(index == 0 && !loader_ ? 0 : batch_rows_ * odd_lines(row_floats_[index]));
+    buffers_.emplace_back(index == 0 && (!loader_ || has_raw_rows_) ? 0 : batch_rows_ * odd_lines(row_floats_[index]));
 }
 
 void RowLoop::start(const Job& job, const SourceArgs& source) {
@@ -27,11 +31,11 @@ void RowLoop::start(const Job& job, const SourceArgs& source) {
 }
 
 void RowLoop::run_stage(const Job& job, std::size_t index, RowSpan<const float> in, RowSpan<float> out, int count) {
-  const Stage& stage = job.program.stages[index];
+  const Stage& stage = job.program.stages[stages_[index]];
   if (!stage.is_per_frame) return kernels_[index]->run(stage.values.data(), in, out, count);
   for (int row = 0; row < count; ++row) {
     const Int64 number = in.first_row + row;
-    kernels_[index]->run(job.values_of(index) + number / job.program.rows_per_frame * stage.values.size(),
+    kernels_[index]->run(job.values_of(stages_[index]) + number / job.program.rows_per_frame * stage.values.size(),
                          {in[row], in.pitch, number}, {out[row], out.pitch, number}, 1);
   }
 }
@@ -46,7 +50,14 @@ void RowLoop::run(const Job& job, int first, int end) {
                                       : RowSpan<float>{output[first], output.pitch};
     };
     RowSpan<const float> in{nullptr, row_floats_.front()};
-    if (loader_) {
+    if (has_raw_rows_) {
+      const RowSpan<float> out = rows_before(1);
+      for (int row = 0; row < count; ++row) {
+        run_stage(job, 0, {loader_->samples(first + row), 0, first + row},
+                  {out[row], out.pitch, first + row, out.result(row), out.result_pitch}, 1);
+      }
+      in = {out.data, out.pitch};
+    } else if (loader_) {
       const RowSpan<float> loaded = rows_before(0);
       if (kernels_.empty()) std::fill_n(loaded.data, count * loaded.pitch, 0.0F);
       loader_->load(first, count, loaded);
@@ -54,7 +65,7 @@ void RowLoop::run(const Job& job, int first, int end) {
     } else {
       in.data = dense_rows_ + first * in.pitch;
     }
-    for (std::size_t index = 0; index < kernels_.size(); ++index) {
+    for (std::size_t index = has_raw_rows_ ? 1 : 0; index < kernels_.size(); ++index) {
       const RowSpan<float> out = rows_before(index + 1);
       run_stage(job, index, {in.data, in.pitch, first}, out, count);
       in = {out.data, out.pitch};

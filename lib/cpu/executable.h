@@ -34,6 +34,10 @@ class Loader {
   virtual void start(const SourceArgs& args, int rows) = 0;
   // Writes what lies under the window. The padding is zero already.
   virtual void load(int first_row, int count, RowSpan<float> out) = 0;
+  // If each row is only its samples() times these weights, a kernel may take those over. Else null.
+  virtual const float* plain_window() const { return nullptr; }
+  // They last until the next call.
+  virtual const float* samples(int /*row*/) { return nullptr; }
   // Of what lies under the window, before any scaling.
   virtual Complex<float> mean(int /*row*/) { return {0, 0}; }
 };
@@ -45,6 +49,11 @@ class Kernel {
   virtual int batch_rows() const { return 1; }
   // Promises that each row of a signal is zero after so many samples.
   virtual void expect_zeros_after(int /*samples*/) {}
+  // A transform that answers true does the work of its neighbour from now on: it multiplies its input by the window, or
+  // puts the lowest frequency first for a kernel that is_only_shift().
+  virtual bool take_over_window(const float* /*window*/) { return false; }
+  virtual bool take_over_shift() { return false; }
+  virtual bool is_only_shift() const { return false; }
   // `values` are the stage's.
   virtual void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) = 0;
 };
@@ -70,7 +79,9 @@ class RowLoop final : public Executable {
 
   std::unique_ptr<Loader> loader_;
   const float* dense_rows_ = nullptr;  // The job's input, if there is no loader.
+  bool has_raw_rows_ = false;  // Whether the first kernel applies the window.
   std::vector<std::unique_ptr<Kernel>> kernels_;
+  std::vector<std::size_t> stages_;  // Of each kernel.
   std::vector<Int64> row_floats_;  // What the source gives, and then each kernel.
   std::vector<Floats> buffers_;    // What each kernel reads.
   int batch_rows_ = 1;

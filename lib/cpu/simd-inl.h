@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <hwy/contrib/math/math-inl.h>
+
 #include <cstddef>
 
 #include "core/units.h"
@@ -31,14 +33,47 @@ SPECTRAL_INLINE Real mul_add(Real a, Real b, Real c) { return hn::MulAdd(a, b, c
 SPECTRAL_INLINE Real mul_sub(Real a, Real b, Real c) { return hn::MulSub(a, b, c); }
 SPECTRAL_INLINE Real neg_mul_add(Real a, Real b, Real c) { return hn::NegMulAdd(a, b, c); }
 
+// On AVX2 a shuffle across the halves of a vector costs more than moving each half to or from memory by itself.
+#if HWY_TARGET == HWY_AVX2
+SPECTRAL_INLINE Real load_halves(const float* lower, const float* upper) {
+  return {_mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(lower)), _mm_loadu_ps(upper), 1)};
+}
+
+SPECTRAL_INLINE void store_halves(Real value, float* lower, float* upper) {
+  _mm_storeu_ps(lower, _mm256_castps256_ps128(value.raw));
+  _mm_storeu_ps(upper, _mm256_extractf128_ps(value.raw, 1));
+}
+#endif
+
 SPECTRAL_INLINE Complex<Real> load_interleaved(const float* from) {
+#if HWY_TARGET == HWY_AVX2
+  const __m256 first = load_halves(from, from + 8).raw;
+  const __m256 second = load_halves(from + 4, from + 12).raw;
+  return {{_mm256_shuffle_ps(first, second, 0x88)}, {_mm256_shuffle_ps(first, second, 0xdd)}};
+#else
   Complex<Real> value;
   hn::LoadInterleaved2(Tag{}, from, value.re, value.im);
   return value;
+#endif
 }
 
 SPECTRAL_INLINE void store_interleaved(Complex<Real> value, float* to) {
+#if HWY_TARGET == HWY_AVX2
+  store_halves(hn::InterleaveLower(Tag{}, value.re, value.im), to, to + 8);
+  store_halves(hn::InterleaveUpper(Tag{}, value.re, value.im), to + 4, to + 12);
+#else
   hn::StoreInterleaved2(value.re, value.im, Tag{}, to);
+#endif
+}
+
+// With the last lane first.
+SPECTRAL_INLINE void store_reversed(Complex<Real> value, float* to) {
+#if HWY_TARGET == HWY_AVX2
+  store_halves(hn::Shuffle1032(hn::InterleaveLower(Tag{}, value.re, value.im)), to + 12, to + 4);
+  store_halves(hn::Shuffle1032(hn::InterleaveUpper(Tag{}, value.re, value.im)), to + 8, to);
+#else
+  store_interleaved({hn::Reverse(Tag{}, value.re), hn::Reverse(Tag{}, value.im)}, to);
+#endif
 }
 
 // Within 2e-6. What is not finite stays so, and denormal numbers and zero give about -127.
@@ -49,10 +84,30 @@ SPECTRAL_INLINE Real log2(Real value) {
                               0.480629147F, -0.72136404F,  1.44269643F};
   const auto octaves = hn::ShiftRight<23>(hn::BitCast(kInts, value) - hn::BitCast(kInts, splat(0.70710678F)));
   const Real t = hn::BitCast(Tag{}, hn::BitCast(kInts, value) - hn::ShiftLeft<23>(octaves)) - splat(1);
-  Real sum = splat(kTerms[0]);
-  SPECTRAL_UNROLL
-  for (int term = 1; term < 7; ++term) sum = mul_add(sum, t, splat(kTerms[term]));
+  // In pairs, which halves the chain of operations that wait for each other.
+  const auto pair = [&](int term) HWY_ATTR { return mul_add(splat(kTerms[term]), t, splat(kTerms[term + 1])); };
+  const Real square = t * t;
+  const Real sum = mul_add(mul_add(splat(kTerms[0]), square, pair(1)), square * square, mul_add(pair(3), square, pair(5)));
   return mul_add(value, splat(0), mul_add(sum, t, hn::ConvertTo(Tag{}, octaves)));
+}
+
+// What is not finite stays so.
+SPECTRAL_INLINE Real phase(Real re, Real im) {
+  const Real x = hn::Abs(re);
+  const Real y = hn::Abs(im);
+  const Real larger = hn::Max(x, y);
+  Real angle = hn::Atan(Tag{}, hn::IfThenZeroElse(larger == splat(0), hn::Min(x, y) / larger));
+  angle = hn::IfThenElse(y > x, splat(static_cast<float>(kPi / 2)) - angle, angle);
+  angle = hn::IfThenElse(re < splat(0), splat(static_cast<float>(kPi)) - angle, angle);
+  return hn::CopySign(angle, im) + (re * splat(0) + im * splat(0));
+}
+
+// A bit for each lane.
+template <class Mask>
+SPECTRAL_INLINE unsigned bits_of(Mask mask) {
+  std::uint8_t bytes[8] = {};
+  hn::StoreMaskBits(Tag{}, mask, bytes);
+  return bytes[0] | bytes[1] << 8U;
 }
 
 // Asks for floats that are about to be written. Spread over other work, this hides the wait for memory.
@@ -87,54 +142,51 @@ SPECTRAL_INLINE void to_powers(Output unit, const float* bins, float* powers, in
   for (int at = 0; at < count; ++at) powers[at] = unit_to_power(unit, bins[at]);
 }
 
-// Lane j of vector i becomes lane i of vector j.
-SPECTRAL_INLINE void transpose(Real (&rows)[kLanes]) {
+// Lane j of the vector at row_at(i) becomes lane i of columns[j].
+template <class RowAt>
+SPECTRAL_INLINE void load_transposed(const RowAt& row_at, Real (&columns)[kLanes]) {
 #if HWY_TARGET == HWY_AVX2
-  // AVX2 has no one shuffle across its halves, so 4 x 4 blocks are turned within them and then swapped.
-  constexpr Tag kTag;
-  constexpr hn::Repartition<double, Tag> kPairs;
-  Real turned[8];
   SPECTRAL_UNROLL
   for (int block = 0; block < 8; block += 4) {
-    const auto low01 = hn::BitCast(kPairs, hn::InterleaveLower(kTag, rows[block], rows[block + 1]));
-    const auto high01 = hn::BitCast(kPairs, hn::InterleaveUpper(kTag, rows[block], rows[block + 1]));
-    const auto low23 = hn::BitCast(kPairs, hn::InterleaveLower(kTag, rows[block + 2], rows[block + 3]));
-    const auto high23 = hn::BitCast(kPairs, hn::InterleaveUpper(kTag, rows[block + 2], rows[block + 3]));
-    turned[block] = hn::BitCast(kTag, hn::InterleaveLower(kPairs, low01, low23));
-    turned[block + 1] = hn::BitCast(kTag, hn::InterleaveUpper(kPairs, low01, low23));
-    turned[block + 2] = hn::BitCast(kTag, hn::InterleaveLower(kPairs, high01, high23));
-    turned[block + 3] = hn::BitCast(kTag, hn::InterleaveUpper(kPairs, high01, high23));
+    __m256 rows[4];
+    SPECTRAL_UNROLL
+    for (int row = 0; row < 4; ++row) rows[row] = load_halves(row_at(row) + block, row_at(row + 4) + block).raw;
+    const __m256 low[] = {_mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3])};
+    const __m256 high[] = {_mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+    columns[block] = {_mm256_shuffle_ps(low[0], low[1], 0x44)};
+    columns[block + 1] = {_mm256_shuffle_ps(low[0], low[1], 0xee)};
+    columns[block + 2] = {_mm256_shuffle_ps(high[0], high[1], 0x44)};
+    columns[block + 3] = {_mm256_shuffle_ps(high[0], high[1], 0xee)};
   }
+#else
   SPECTRAL_UNROLL
-  for (int row = 0; row < 4; ++row) {
-    rows[row] = hn::ConcatLowerLower(kTag, turned[row + 4], turned[row]);
-    rows[row + 4] = hn::ConcatUpperUpper(kTag, turned[row + 4], turned[row]);
-  }
-#elif HWY_TARGET != HWY_SCALAR
+  for (int row = 0; row < kLanes; ++row) columns[row] = load(row_at(row));
+#if HWY_TARGET != HWY_SCALAR
   SPECTRAL_UNROLL
   for (int done = 1; done < kLanes; done *= 2) {
     Real next[kLanes];
     SPECTRAL_UNROLL
     for (std::ptrdiff_t row = 0; row < kLanes / 2; ++row) {
-      next[row] = hn::ConcatEven(Tag{}, rows[2 * row + 1], rows[2 * row]);
-      next[row + kLanes / 2] = hn::ConcatOdd(Tag{}, rows[2 * row + 1], rows[2 * row]);
+      next[row] = hn::ConcatEven(Tag{}, columns[2 * row + 1], columns[2 * row]);
+      next[row + kLanes / 2] = hn::ConcatOdd(Tag{}, columns[2 * row + 1], columns[2 * row]);
     }
     SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) rows[row] = next[row];
+    for (int row = 0; row < kLanes; ++row) columns[row] = next[row];
   }
-#else
-  static_cast<void>(rows);
 #endif
+#endif
+}
+
+SPECTRAL_INLINE void load_transposed(const float* from, std::ptrdiff_t pitch, Real (&columns)[kLanes]) {
+  load_transposed([=](int row) { return from + row * pitch; }, columns);
 }
 
 // Transposes one square of floats from memory to memory.
 SPECTRAL_INLINE void transpose(const float* from, std::ptrdiff_t from_pitch, float* to, std::ptrdiff_t to_pitch) {
-  Real rows[kLanes];
+  Real columns[kLanes];
+  load_transposed(from, from_pitch, columns);
   SPECTRAL_UNROLL
-  for (int row = 0; row < kLanes; ++row) rows[row] = load(from + row * from_pitch);
-  transpose(rows);
-  SPECTRAL_UNROLL
-  for (int row = 0; row < kLanes; ++row) store(rows[row], to + row * to_pitch);
+  for (int column = 0; column < kLanes; ++column) store(columns[column], to + column * to_pitch);
 }
 
 // The means of the even and the odd floats if `parts` is 2, else twice that of all. Runs short enough to keep their

@@ -17,9 +17,6 @@ struct Entry {
 
 KernelSource with_text(KernelSource kernel, const Entry& entry) {
   std::string parameters = text(entry.source_type, " source, const Launch launch");
-  if (getenv("SPECTRAL_X"))
-    for (char c : std::string(getenv("SPECTRAL_X")) + "\n")
-      kernel.text += c == ',' ? std::string("\n#define ") : std::string(1, c == '=' ? ' ' : c);
   for (const std::string& header : entry.headers) kernel.text += text("#include \"", header, "\"\n");
   for (int index = 0; const Stage* stage : entry.stages) {
     const StageCode& code = stage->code;

@@ -18,7 +18,7 @@ constexpr Int64 kUnbufferedChunkBytes = Int64{1} << 30;
 // Each kernel leaves the GPU idle as it starts and ends, which costs more than staying in the L2 cache saves. So chunks
 // are large, once a job has shown that they are worth their memory.
 constexpr Int64 kSmallChunkBytes = 16 << 20;
-#define kLargeChunkBytes (Int64{getenv("X_CHUNK") ? atoi(getenv("X_CHUNK")) : 256} << 20)
+constexpr Int64 kLargeChunkBytes = 256 << 20;
 constexpr Int64 kLargeJobBytes = 64 << 20;
 
 class Staged final : public Executable {

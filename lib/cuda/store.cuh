@@ -23,7 +23,7 @@ constexpr auto widest_vector() {
   }
 }
 
-#if __CUDA_ARCH__ >= 900 && !defined(X_NOBULK)
+#if __CUDA_ARCH__ >= 900
 constexpr bool kHasBulkCopies = true;
 
 // Comes between each thread's stores to shared memory and the sync before a bulk copy of those.
@@ -31,14 +31,8 @@ SPECTRAL_INLINE void show_to_bulk_copies() { asm volatile("fence.proxy.async.sha
 
 // By the copy engine, from shared memory. Both addresses and the size are multiples of 16 bytes.
 SPECTRAL_INLINE void bulk_copy(float* to, const float* from, int floats) {
-#ifdef X_EVICT
-  asm volatile(
-      "{.reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0;"
-      "cp.async.bulk.global.shared::cta.bulk_group.L2::cache_hint [%0], [%1], %2, policy;}"
-#else
   asm volatile(
       "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;"
-#endif
       "cp.async.bulk.commit_group;"
       "cp.async.bulk.wait_group.read 0;" ::"l"(to),
       "r"(static_cast<unsigned>(__cvta_generic_to_shared(from))), "r"(4 * floats)
@@ -134,21 +128,14 @@ SPECTRAL_INLINE void store_from_registers(const Team& team, const Fragment<Value
   SPECTRAL_UNROLL
   for (int slot = 0; slot < Map::kSlots; ++slot) {
     if (!team.has_row || !fragment.map.has(slot)) continue;
-#ifndef X_CS
     // Another team fills the rest of the cache line, or another kernel reads it.
     if constexpr (Team::kParts > 0) {
       out[fragment.map.position(slot)] = fragment.values[slot];
-    } else
-#endif
-    {
+    } else {
       stream_out(out + fragment.map.position(slot), fragment.values[slot]);
     }
   }
 }
-
-#ifndef X_DIRECT
-#define X_DIRECT (!kHasBulkCopies)
-#endif
 
 template <class Team, class Value, class Map>
 SPECTRAL_INLINE void store_row(const Team& team, const Fragment<Value, Map>& fragment, const Launch& launch) {
@@ -156,7 +143,7 @@ SPECTRAL_INLINE void store_row(const Team& team, const Fragment<Value, Map>& fra
     store_from_registers(team, fragment, launch);
   } else if constexpr (line_values<Map>() > 0) {
     store_real_tiles(team, fragment, launch);
-  } else if constexpr (Map::kInOrder && Team::kSize >= 16 && X_DIRECT) {
+  } else if constexpr (Map::kInOrder && Team::kSize >= 16 && !kHasBulkCopies) {
     store_from_registers(team, fragment, launch);
   } else {
     store_through_shared(team, fragment, launch);

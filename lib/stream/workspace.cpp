@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
+#include <ranges>
 
 namespace spectral {
 namespace {
@@ -65,14 +67,24 @@ const std::byte* Workspace::upload(std::span<const Bytes> pieces, std::size_t by
     if (done > sent) gpu_->copy({block + sent, bounce + (sent - base), done - sent}, stream());
     sent = done;
   };
-  for (Bytes piece : pieces) {
-    if (piece.size() >= kDirectBytes && gpu_->is_pinned(piece.data()) && gpu_->is_pinned(&piece.back())) {
+  const auto is_direct = [&](Bytes piece) {
+    return piece.size() >= kDirectBytes && gpu_->is_pinned(piece.data()) && gpu_->is_pinned(&piece.back());
+  };
+  for (std::size_t index = 0; Bytes piece : pieces) {
+    ++index;
+    if (is_direct(piece)) {
       send();
       gpu_->copy({block + done, piece.data(), piece.size()}, stream());
       sent = done += piece.size();
+      bounce = nullptr;
       continue;
     }
-    if (bounce == nullptr) bounce = hold(pinned_, bytes - (base = done));
+    if (bounce == nullptr) {
+      std::size_t run = piece.size();
+      for (const Bytes later : pieces.subspan(index) | std::views::take_while(std::not_fn(is_direct))) run += later.size();
+      bounce = hold(pinned_, run);
+      base = done;
+    }
     while (!piece.empty()) {
       const std::size_t count = std::min(piece.size(), kChunkBytes);
       std::memcpy(bounce + (done - base), piece.data(), count);

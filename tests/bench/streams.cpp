@@ -71,9 +71,9 @@ class Stream {
     gst_pad_peer_query(chain_.harness()->srcpad, gst::Query(gst_query_new_drain()).get());
   }
 
-  // Input bytes a second, after one pass that compiles the plan.
+  // Input bytes a second, once the plan is compiled and the pools are filled.
   double rate(int repeats) const {
-    play(1);
+    play(repeats / 4);
     return static_cast<double>(bytes_.size()) * repeats / seconds_of([&] { play(repeats); });
   }
 

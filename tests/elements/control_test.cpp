@@ -27,7 +27,7 @@ double property_of(const Chain& chain, const char* name, const char* property) {
   return value;
 }
 
-// The sizes give teams that share a warp, whole blocks, and cuFFT.
+// The sizes give teams that share a warp, and whole blocks.
 TEST_P(RandomControl, EachFrameOfEachChannelHasItsOwnBand) {
   const int size = std::array{16, 62, 400, 4096}.at(GetParam().seed % 4);
   const Frames frames{

@@ -44,5 +44,18 @@ TEST_F(CudaMemory, LeavesInItOrInSystemMemory) {
   }
 }
 
+TEST_F(CudaMemory, IsDrawnOnWhereItLies) {
+  std::mt19937 random(1);
+  const Video video(random, "NV12", 202, 122);
+  const auto drawn = [&](const char* sink) {
+    Chain chain(text("cudaupload ! video/x-raw(memory:CUDAMemory) ! cudatile2d ! cudafft ! cudapeak ! peakoverlay ! ", sink, " ! identity"), video.caps());
+    chain.push(video.buffer());
+    return chain.finish_bytes();
+  };
+  const Bytes picture = drawn("video/x-raw");
+  EXPECT_EQ(picture.size(), 4 * 202 * 122);
+  EXPECT_TRUE(drawn("video/x-raw(memory:CUDAMemory) ! cudadownload ! video/x-raw") == picture);
+}
+
 }  // namespace
 }  // namespace spectral::test

@@ -93,7 +93,7 @@ Floats streamed_average(const Recipe& recipe, bool on_gpu, std::span<const std::
   return {floats, floats + result.bytes() / 4};
 }
 
-// The sizes give teams that share a warp, rows that fill a GPU's workspace many times, and cuFFT.
+// The sizes give teams that share a warp, and rows that fill a GPU's workspace many times.
 TEST_P(RandomAverages, StreamedGiveTheSameBitsHoweverSplitAndFollowTheFormula) {
   constexpr int kCases[][3] = {{16, 1, 40000}, {62, 3, 5000}, {400, 2, 5000}, {4096, 24, 700}};
   const auto [size, channels, count] = kCases[GetParam().seed % 4];

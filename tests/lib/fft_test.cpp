@@ -10,6 +10,14 @@ namespace {
 
 SPECTRAL_TEST_SUITE(Transform, 1);
 SPECTRAL_TEST_SUITE(RandomTransform, 60);
+SPECTRAL_TEST_SUITE(RandomLongFrames, 9);
+
+bool has_only_small_factors(int size) {
+  for (int factor = 2; factor <= 13; ++factor) {
+    while (size % factor == 0) size /= factor;
+  }
+  return size == 1;
+}
 
 void expect_accurate(const std::shared_ptr<Gpu>& gpu, std::mt19937& random, int size, bool iq, int count = 3) {
   const Frames frames{.signal = {.channels = iq ? 2 : 1},
@@ -45,15 +53,35 @@ TEST_P(Transform, TakesTheSmallestSizes) {
   }
 }
 
-TEST_P(Transform, TakesTheLargestFusedSizes) {
-  for (const int size : {6561, 7203, 8192}) expect_accurate(gpu(), random_, size, true);
-  for (const int size : {7875, 16384}) expect_accurate(gpu(), random_, size, false);
+TEST_P(Transform, TakesTheLargestSizesOfOneKernel) {
+  for (const int size : {6561, 7203, 8192, 16384, 20480}) expect_accurate(gpu(), random_, size, true);
+  for (const int size : {7875, 16384, 19683, 32768}) expect_accurate(gpu(), random_, size, false);
 }
 
 TEST_P(Transform, TakesLargePrimeFactors) {
-  for (const int size : {4099, 2 * 10007, 65537}) {
+  for (const int size : {31 * 31, 2 * 61, 4099, 2 * 10007, 65537}) {
     for (const bool iq : {false, true}) expect_accurate(gpu(), random_, size, iq);
   }
+}
+
+// On a GPU these take two kernels, or four if a prime factor is large.
+TEST_P(RandomLongFrames, HaveTheSpectraAndPeaksOfTheReference) {
+  int size = between(random_, 30000, 300000);
+  while (GetParam().seed % 3 != 0 && !has_only_small_factors(size)) ++size;
+  Frames frames = random_frames(random_, size);
+  // Frames that are all but empty or symmetric have ties, which rounding decides.
+  frames.frame_size = std::max(frames.frame_size, size / 3);
+  frames.hop_size = size / 2;
+  frames.center = false;
+  frames.tail = Tail::drop;
+  const Fft fft{.output = any_up_to(random_, Output::db), .scaling = any_up_to(random_, Scaling::density)};
+  Peaks peaks{.max_peaks = one_of(random_, {1, 6}), .min_distance = one_of(random_, {0, 5000})};
+  if (one_in(random_, 3)) peaks.max_frequency = frames.center_frequency + 9001.3;
+  Channels signal = noise(random_, frames.signal.channels, 2 * size);
+  const Floats bins = run_frames(gpu(), frames, {fft}, signal);
+  const Table spectra = reference_dft(reference_frames(frames, signal));
+  EXPECT_TRUE(matches_bins(bins, spectra, fft)) << size;
+  EXPECT_TRUE(matches_peaks(run_frames(gpu(), frames, {fft, peaks}, signal), spectra, fft, peaks)) << size;
 }
 
 TEST_P(Transform, TakesTheLimit) { expect_accurate(gpu(), random_, 1 << 24, false, 1); }
@@ -102,7 +130,7 @@ TEST_P(Transform, ABandKeepsTheBinsOnItsEdges) {
 // Some FFTs carry two real rows as one complex row, so that one row's NaN or loudness spoils its neighbour.
 TEST_P(Transform, ABadRowStaysBadAndSpoilsNoOther) {
   int turn = 0;
-  for (const int size : {20, 22, 33, 45, 143, 286, 1024, 1102, 4099, 8198, 19683, 40000}) {
+  for (const int size : {20, 22, 33, 45, 143, 286, 1024, 1102, 4099, 8198, 19683, 40000, 59049}) {
     const Frames frames{.frame_size = size, .overlap = 0, .center = false};
     const std::vector<Step> steps{Fft{.output = static_cast<Output>(turn++ % 5)}};
     Channels signal = noise(random_, 1, 8 * size);
@@ -126,8 +154,7 @@ TEST_P(Transform, TakesTheRouteThatTheManualNames) {
   const auto route = [](int size) {
     return std::string(Plan({Frames{.frame_size = size}, {Fft{}, Peaks{}}}, gpu()).route());
   };
-  EXPECT_EQ(route(400), on_gpu() ? "fused" : "simd");
-  EXPECT_EQ(route(1102), on_gpu() ? "fused" : "simd");
+  for (const int size : {400, 1102, 100003}) EXPECT_EQ(route(size), on_gpu() ? "fused" : "simd");
 }
 
 }  // namespace

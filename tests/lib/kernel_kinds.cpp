@@ -1,11 +1,18 @@
 #include "lib/kernel_kinds.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "support/pictures.h"
 
 namespace spectral::test {
 namespace {
+
+struct NamedSource {
+  std::string name;
+  Source source;
+  std::vector<std::string> only{};  // The steps for a source that differs from the others only in its transform.
+};
 
 struct NamedSteps {
   std::string name;
@@ -20,6 +27,7 @@ std::vector<NamedSteps> steps_for(const Source& source) {
       {"average", {Fft{}, Average{AverageMode::max}}},
       {"loop", {Fft{}, Filter{.min_frequency = 0.1}, Ifft{}}},
       {"inverse", {Fft{}}, {Filter{FilterMode::wiener}, Ifft{}}},
+      {"peak", {Fft{}, Peaks{}}},
       {"delay", {Fft{}}, {Correlate{.weighting = Weighting::phase}, Peaks{.max_peaks = 2}}},
       {"correlation", {Fft{}}, {Correlate{}, Average{}}},
   };
@@ -38,18 +46,25 @@ bool KernelKind::is_loop() const { return std::holds_alternative<Ifft>(recipes.b
 std::vector<KernelKind> kernel_kinds() {
   const Signal stereo{.channels = 2, .rate = 16000};
   const Signal integers{.format = SampleFormat::s16, .rate = 16000};
-  const std::pair<std::string, Source> sources[] = {
+  const auto tiles = [](int width, int height, int tile_width, int tile_height) {
+    return Tiles{.picture = gray(width, height, PixelWord::f32), .tile_width = tile_width, .tile_height = tile_height, .overlap = 0.5, .remove_mean = true};
+  };
+  const NamedSource sources[] = {
       {"short_frames", Frames{.signal = integers, .frame_size = 80, .remove_mean = true}},
       {"long_frames", Frames{.signal = stereo, .frame_size = 2048, .iq = true}},
-      {"short_cufft_frames", Frames{.signal = stereo, .frame_size = 68, .remove_mean = true}},
-      {"long_cufft_frames", Frames{.signal = integers, .frame_size = 8209}},
-      {"tiles", Tiles{.picture = gray(64, 48, PixelWord::f32), .tile_width = 12, .overlap = 0.5, .remove_mean = true}},
-      {"cufft_tiles",
-       Tiles{.picture = gray(64, 72, PixelWord::f32), .tile_width = 31, .overlap = 0.5, .remove_mean = true}},
+      {"split_frames", Frames{.signal = integers, .frame_size = 65536, .remove_mean = true}},
+      {"tiles", tiles(64, 48, 12, 12)},
+      {"split_tiles", tiles(384, 288, 256, 288)},
+      {"chirped_frames", Frames{.signal = stereo, .frame_size = 134, .remove_mean = true}, {"db"}},
+      {"folded_frames", Frames{.signal = integers, .frame_size = 243}, {"loop"}},
+      {"convolved_frames", Frames{.signal = integers, .frame_size = 20011}, {"db"}},
+      {"block_tiles", tiles(64, 72, 31, 31), {"peaks", "delay"}},
+      {"cufft_tiles", tiles(10243, 3, 10243, 2), {"loop"}},
   };
   std::vector<KernelKind> kinds;
-  for (const auto& [name, source] : sources) {
+  for (const auto& [name, source, only] : sources) {
     for (const NamedSteps& steps : steps_for(source)) {
+      if (!only.empty() && std::ranges::count(only, steps.name) == 0) continue;
       KernelKind kind{name + "_" + steps.name, {{source, steps.first}}};
       if (!steps.second.empty()) kind.recipes.push_back({Rows{layout_of(kind.recipes[0])}, steps.second});
       kinds.push_back(std::move(kind));

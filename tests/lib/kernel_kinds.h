@@ -1,5 +1,5 @@
-// Small jobs that between them take every kind of kernel: each load and step on both routes, with teams of part of a
-// warp, a warp and a block, and each merge.
+// Small jobs that between them take every kind of kernel: each transform, each load and step both fused and in a
+// chain of kernels, teams of part of a warp, a warp and a block, and each merge.
 #pragma once
 
 #include <spectral/recipe.h>

@@ -12,6 +12,7 @@
 #include "cuda/chain_source.h"
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
+#include "drawing/painter.h"
 #include "lib/kernel_kinds.h"
 #include "steps/average/average.h"
 #include "steps/fft/fft.h"
@@ -26,6 +27,7 @@ namespace spectral::test {
 namespace {
 
 constexpr int kTuringSharedBytes = 64 << 10;
+constexpr int kHopperSharedBytes = 227 << 10;
 
 Program program_of(const Recipe& recipe) { return lower(CheckedRecipe(recipe)).programs.front(); }
 
@@ -128,12 +130,12 @@ TEST_P(KernelKinds, CompileForTheOldestGpu) {
 }
 
 // So that a new step cannot be left out.
-TEST(KindsOfKernel, TakeEverySourceAndStepOnBothRoutes) {
+TEST(KindsOfKernel, TakeEverySourceAndStepFusedAndInAChain) {
   std::set<std::pair<std::size_t, bool>> sources;
   std::set<std::pair<std::size_t, bool>> steps;
   for (const KernelKind& kind : kernel_kinds()) {
     for (const Recipe& recipe : kind.recipes) {
-      const bool is_fused = fused_kernel(program_of(recipe), 1 << 20).has_value();
+      const bool is_fused = fused_kernel(program_of(recipe), kHopperSharedBytes).has_value();
       sources.emplace(recipe.source.index(), is_fused);
       for (const Step& step : recipe.steps) steps.emplace(step.index(), is_fused);
       if (kind.is_loop()) steps.emplace(Step(OverlapAdd{}).index(), is_fused);
@@ -151,6 +153,12 @@ TEST(ValuesForEachFrame, Compile) {
       for (Stage& stage : program.stages) stage.is_per_frame = stage.values_for != nullptr;
       for (const cuda::KernelSource& kernel : kernels_of(program)) expect_compiles(kernel, oldest_capability());
     }
+  }
+}
+
+TEST(Painting, Compiles) {
+  for (const PixelWord word : {PixelWord::u8, PixelWord::u16}) {
+    for (const PassCode& code : paint_code(word)) expect_compiles(cuda::pass_source(code), oldest_capability());
   }
 }
 
@@ -181,45 +189,44 @@ TEST_P(TileKernels, Compile) {
   expect_loop_compiles({random_tiles(random, GetParam(), 12), loop_steps(random)});
 }
 
-TEST(FusedRoute, TakesEverySmoothTileUpTo64) {
-  for (int width = 1; width <= 64; ++width) {
-    for (int height = 1; height <= 64; ++height) {
-      if (largest_prime_factor(width * height) > 7) continue;
-      EXPECT_TRUE(transform_code({width, height}, {width, 0, kTuringSharedBytes}).has_value())
-          << width << " x " << height;
-    }
-  }
-}
-
-TEST(FusedRoute, TakesEverySmoothSizeUpTo8192) {
-  for (int size = 1; size <= 8192; ++size) {
-    if (largest_prime_factor(size) > 7) continue;
-    for (const int iq : {0, 1})
-      EXPECT_TRUE(transform_code({.width = size, .iq = iq}, {0, 0, 1 << 20}).has_value()) << size;
-  }
-}
-
-// As the manual says. The steps are those that need the least and the most shared memory.
-TEST(FusedRoute, FitsTuringUpTo7290PointsAndEveryTile) {
-  const auto fits = [](const Source& source, const std::vector<Step>& steps) {
-    const auto on_rows = std::holds_alternative<Correlate>(steps[0]);
-    const Recipe recipe{on_rows ? Rows{layout_of({source, {Fft{}}})} : source, steps};
-    return fused_kernel(program_of(recipe), kTuringSharedBytes).has_value();
-  };
+// Whether the run that needs the most shared memory is one kernel.
+bool fuses(const Source& source, int shared_bytes) {
   const Peaks most{.max_peaks = kMaxPeaks};
-  for (int points = 1024; points <= 8192; ++points) {
-    if (largest_prime_factor(points) > 7) continue;
-    const Frames real{.frame_size = 2 * points};
-    const Frames iq{.signal = {.channels = 2}, .frame_size = points, .iq = true};
-    for (const Frames& frames : {real, iq}) {
-      EXPECT_EQ(fits(frames, {Fft{}}), points != 8000 && points != 8064 && points != 8192) << points;
-      EXPECT_EQ(fits(frames, {Fft{}, most}) && fits(frames, {Correlate{}, most}), points <= 7290) << points;
+  return fused_kernel(program_of({source, {Fft{}, most}}), shared_bytes).has_value() &&
+         fused_kernel(program_of({Rows{layout_of({source, {Fft{}}})}, {Correlate{}, most}}), shared_bytes).has_value();
+}
+
+Frames iq_frames(int size) { return {.signal = {.channels = 2}, .frame_size = size, .iq = true}; }
+
+// As the manual says.
+TEST(OneKernel, TakesTheSizesOfEachGpu) {
+  struct Limits {
+    int shared_bytes, any_size, smooth_size, side;
+  };
+  std::mt19937 random(variants().front().seed);
+  for (const Limits& most : {Limits{kTuringSharedBytes, 3072, 6144, 80}, Limits{kHopperSharedBytes, 8192, 16384, 128}}) {
+    for (int trial = 0; trial < 12; ++trial) {
+      const int size = trial == 0 ? most.any_size - 1 : between(random, 1, most.any_size);
+      EXPECT_TRUE(fuses(iq_frames(size), most.shared_bytes) && fuses(Frames{.frame_size = size}, most.shared_bytes)) << size;
+      const auto side = [&] { return trial == 0 ? most.side : between(random, 2, most.side); };
+      const Tiles tiles{gray(128, 128), side(), side()};
+      if (largest_prime_factor(tiles.tile_width * tiles.tile_height) > 31) continue;
+      EXPECT_TRUE(fuses(tiles, most.shared_bytes)) << tiles.tile_width << " x " << tiles.tile_height;
+    }
+    for (int size = most.any_size; size <= most.smooth_size; ++size) {
+      if (largest_prime_factor(size) > 7) continue;
+      EXPECT_TRUE(fuses(iq_frames(size), most.shared_bytes) && fuses(Frames{.frame_size = 2 * size}, most.shared_bytes)) << size;
     }
   }
-  for (int side = 2; side <= 64; ++side) {
-    if (largest_prime_factor(side) > 13) continue;
-    const Tiles tiles{.picture = gray(64, 64), .tile_width = side, .tile_height = 64};
-    EXPECT_TRUE(fits(tiles, {Fft{}, most}) && fits(tiles, {Correlate{}, most})) << side;
+}
+
+TEST(OwnKernels, TakeEveryFrameAndEveryTileUpTo3072ASide) {
+  std::mt19937 random(variants().front().seed);
+  for (int trial = 0; trial < 10; ++trial) {
+    const int size = (1 << 24 >> trial) - between(random, 0, 9);
+    for (const TransformShape& shape : {TransformShape{.width = size, .iq = trial % 2}, {between(random, 100, 3072), between(random, 100, 3072)}}) {
+      EXPECT_FALSE(transform_stage(shape).transform->split(kTuringSharedBytes - cuda::kStaticSharedBytes).empty()) << shape.width << " x " << shape.height;
+    }
   }
 }
 

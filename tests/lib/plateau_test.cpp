@@ -119,6 +119,27 @@ TEST_P(Plateaus, OneThatWrapsInIqHasItsPeakAtTheNearerEnd) {
   EXPECT_THAT(peaks_of_powers(gpu(), {9, 9, 9, 1, 2, 1, 1, 9}, true, {.max_peaks = 8}), ElementsAre(-2, 0));
 }
 
+// Two equal neighbours are one peak between them, in a spectrum that a kernel has just computed too.
+TEST_P(RandomPlateaus, TonesHalfWayBetweenBinsAreOnePeakEach) {
+  const int size = one_of(random_, {256, 400, 2048});
+  Frames frames = bare_frames(size, false);
+  frames.window = {WindowKind::blackman_harris};
+  const Peaks peaks{.max_peaks = 3, .threshold = -40};
+  Channels signal(1);
+  Floats expected;
+  for (int frame = 0; frame < 50; ++frame) {
+    std::vector<double> samples(size);
+    for (int rank = 0; rank < 3; ++rank) {
+      const double bin = 20 + 30 * rank + between(random_, 0, 9) + (rank == frame % 3 || frame % 5 == 0 ? 0.5 : 0);
+      samples = sum(samples, tone(bin / size, size, 0.4 - 0.1 * rank, frame));
+      expected.push_back(static_cast<float>(bin));
+    }
+    std::ranges::copy(samples, std::back_inserter(signal[0]));
+  }
+  const Fft fft{.output = any_up_to(random_, Output::db)};
+  EXPECT_THAT(used_slots(run_frames(gpu(), frames, {fft, peaks}, signal), 1), Pointwise(FloatNear(0.01), expected));
+}
+
 TEST_P(Plateaus, ABroadTopIsNone) {
   Floats powers(4097);
   for (int at = 0; float& power : powers) power = static_cast<float>(std::exp(-1e-6 * std::pow(at++ - 3000, 2)));

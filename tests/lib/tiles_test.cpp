@@ -11,6 +11,7 @@ namespace {
 
 SPECTRAL_TEST_SUITE(Tiling, 1);
 SPECTRAL_TEST_SUITE(RandomTiling, 50);
+SPECTRAL_TEST_SUITE(RandomLargeTiles, 8);
 
 void expect_accurate(const std::shared_ptr<Gpu>& gpu, std::mt19937& random, const Tiles& tiles) {
   std::vector<Image> picture = noise(random, tiles.picture);
@@ -56,9 +57,29 @@ TEST_P(RandomTiling, PeaksMatchTheReferenceFusedAndUnfused) {
   EXPECT_TRUE(matches_peaks(unfused, spectra, fft, peaks));
 }
 
+// On a GPU these fill a block, or take a kernel for their columns and one for their lines.
+TEST_P(RandomLargeTiles, HaveTheSpectraAndPeaksOfTheReference) {
+  const auto side = [&] { return one_in(random_, 2) ? between(random_, 65, 400) : one_of(random_, {96, 128, 256}); };
+  const int width = side();
+  const int height = side();
+  const Tiles tiles{.picture = gray(width * 3 / 2 + 1, height + 3),
+                    .tile_width = width,
+                    .tile_height = height,
+                    .overlap = 0.5,
+                    .window = {any_up_to(random_, WindowKind::hann)},
+                    .remove_mean = true};
+  const Fft fft{.output = any_up_to(random_, Output::db)};
+  const Peaks peaks{.max_peaks = one_of(random_, {1, 10}), .min_distance = one_of(random_, {0, 20})};
+  std::vector<Image> picture = noise(random_, tiles.picture);
+  const Floats bins = run_tiles(gpu(), tiles, {fft}, picture);
+  const Table spectra = reference_dft(reference_tiles(tiles, picture));
+  EXPECT_TRUE(matches_bins(bins, spectra, fft)) << width << " x " << height;
+  EXPECT_TRUE(matches_peaks(run_tiles(gpu(), tiles, {fft, peaks}, picture), spectra, fft, peaks));
+}
+
 TEST_P(Tiling, TakesTheSmallestAndThinnestTiles) {
   for (const auto& [width, height] :
-       {std::pair{1, 1}, {2, 2}, {3, 1}, {1, 3}, {64, 2}, {2, 64}, {300, 1}, {1, 300}, {3, 3000}}) {
+       {std::pair{1, 1}, {2, 2}, {3, 1}, {1, 3}, {64, 2}, {2, 64}, {300, 1}, {1, 300}, {3, 3000}, {10243, 3}, {3, 10243}}) {
     expect_accurate(gpu(), random_, {gray(width + 5, height + 5), width, height, 0.5});
   }
 }
@@ -127,11 +148,11 @@ TEST_P(Tiling, AFlatTileHasNoPeaksOnceItsMeanIsRemoved) {
 }
 
 TEST_P(Tiling, TakesTheRouteThatTheManualNames) {
-  const auto route = [](int side) {
-    return std::string(Plan({Tiles{gray(99, 99), side}, {Fft{}, Peaks{}}}, gpu()).route());
+  const auto route = [](int width, int height) {
+    return std::string(Plan({Tiles{gray(width, height), 0}, {Fft{}}}, gpu()).route());
   };
-  EXPECT_EQ(route(64), on_gpu() ? "fused" : "simd");
-  EXPECT_EQ(route(34), on_gpu() ? "fused" : "simd");
+  for (const int side : {34, 64, 511}) EXPECT_EQ(route(side, side), on_gpu() ? "fused" : "simd");
+  EXPECT_EQ(route(10243, 2), on_gpu() ? "cufft" : "simd");
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 #define HWY_TARGET_INCLUDE "steps/fft/cpu_bins.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/contrib/math/math-inl.h>
 #include "cpu/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,16 +18,6 @@ namespace {
 SPECTRAL_INLINE Real decibels(Real power, float min_db) {
   const Real db = log2(power) * splat(kDbPerOctave);
   return hn::IfThenElse(hn::Or(power == splat(0), db < splat(min_db)), splat(min_db), db);
-}
-
-SPECTRAL_INLINE Real phase(Real re, Real im) {
-  const Real x = hn::Abs(re);
-  const Real y = hn::Abs(im);
-  const Real larger = hn::Max(x, y);
-  Real angle = hn::Atan(Tag{}, hn::IfThenZeroElse(larger == splat(0), hn::Min(x, y) / larger));
-  angle = hn::IfThenElse(y > x, splat(static_cast<float>(kPi / 2)) - angle, angle);
-  angle = hn::IfThenElse(re < splat(0), splat(static_cast<float>(kPi)) - angle, angle);
-  return hn::CopySign(angle, im) + (re * splat(0) + im * splat(0));
 }
 
 template <Output Unit>
@@ -58,6 +47,10 @@ constexpr decltype(&convert<Output::db>) kConverters[] = {convert<Output::comple
 class BinKernel final : public Kernel {
  public:
   explicit BinKernel(const BinShape& shape) : shape_(shape) {}
+
+  bool is_only_shift() const override {
+    return shape_.transform.iq && shape_.width == shape_.transform.width && shape_.output == Output::complex && !shape_.scaled;
+  }
 
   void run(const void* any, RowSpan<const float> in, RowSpan<float> out, int count) override {
     const BinShape& shape = shape_;

@@ -36,6 +36,15 @@ std::vector<int> pass_radices(int length, int registers) {
   return length == 1 ? std::vector{1} : best_passes(length, true, registers, later).radices;
 }
 
+std::vector<int> block_radices(int length) {
+  std::vector<int> radices;
+  for (const int radix : kBlockRadices) {
+    // Two passes of 4 are quicker than one of 8 and one of 2.
+    for (; length % radix == 0 && !(radix == 8 && length == 16); length /= radix) radices.push_back(radix);
+  }
+  return radices;
+}
+
 Matrix best_matrix(int length, int lanes) {
   const auto filled = [lanes](int count) { return static_cast<double>(count) / round_up(count, lanes); };
   Matrix best;

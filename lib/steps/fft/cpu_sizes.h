@@ -17,6 +17,10 @@ inline bool is_smooth(int length) { return largest_prime_factor(length) <= 13; }
 // The radix of each pass over a smooth length, for a processor with so many vector registers.
 std::vector<int> pass_radices(int length, int registers);
 
+// The same for passes that work in place, over a length with no prime factor above 7. The first radix is the largest.
+inline constexpr std::array kBlockRadices{8, 7, 6, 5, 4, 3, 2};
+std::vector<int> block_radices(int length);
+
 // A smooth length as `rows` x `columns`, for a transform down the columns and then along the rows.
 struct Matrix {
   int rows = 1;

@@ -42,10 +42,7 @@ class SmallTiles final : public Kernel {
       prefetch(out.data + first * kFloats / (Side * Side) * kLanes, kTogether * kFloats / (Side * Side) * kLanes);
       Real pixels[kTogether / kLanes][kLanes];
       SPECTRAL_UNROLL
-      for (int at = 0; at < kTogether; ++at) {
-        pixels[at / kLanes][at % kLanes] = load(in[at % kLanes] + first + at / kLanes * kLanes);
-        if (at % kLanes == kLanes - 1) transpose(pixels[at / kLanes]);
-      }
+      for (int at = 0; at < kTogether; at += kLanes) load_transposed(in.data + first + at, in.pitch, pixels[at / kLanes]);
       SPECTRAL_UNROLL
       for (int at = 0; at < kTogether; at += Side) {
         Point line[kColumns];

@@ -8,6 +8,7 @@
 
 #include "steps/fft/cpu_across-inl.h"
 #include "steps/fft/cpu_large_tiles-inl.h"
+#include "steps/fft/cpu_polyphase-inl.h"
 #include "steps/fft/cpu_small_tiles-inl.h"
 #include "steps/fft/cpu_within-inl.h"
 
@@ -26,6 +27,7 @@ Kernel* new_transform(const TransformShape& shape) {
     if (shape.width * shape.height <= kMaxAcrossPixels) return new AcrossRows(shape);
     return new LargeTiles(shape, new_transform({.width = shape.width}));
   }
+  if (PolyphaseRows::takes(shape)) return new PolyphaseRows(shape);
   const int points = transform_points(shape);
   const bool fills_lanes = MatrixFft::takes(points) && best_matrix(points, kLanes).filled > 0.75;
   if (points <= kAlwaysAcross || (points <= kNeverAcross && !fills_lanes)) return new AcrossRows(shape);

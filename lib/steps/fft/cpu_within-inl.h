@@ -52,7 +52,7 @@ class MatrixFft {
     for (Int64 column = 0; column < matrix_.columns; ++column) {
       for (Int64 k = 0; k < matrix_.rows; ++k) {
         const Complex<float> root = root_of_unity(k * column, length);
-        float* point = twiddles_.get() + (column / kLanes * rows_ + k) * kPointFloats + column % kLanes;
+        float* point = twiddles_.get() + (column / kLanes * rows_ + k / kLanes * kLanes + column % kLanes) * kPointFloats + k % kLanes;
         point[0] = root.re;
         point[kLanes] = root.im;
       }
@@ -97,18 +97,10 @@ class MatrixFft {
   static SPECTRAL_INLINE void twiddle_and_turn(const Points& square, const Points& twiddles, const Points& to) {
     Real re[kLanes];
     Real im[kLanes];
+    load_transposed(square.re, kPointFloats, re);
+    load_transposed(square.re + kLanes, kPointFloats, im);
     SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) {
-      const Point value = square.get(row) * twiddles.get(row);
-      re[row] = value.re;
-      im[row] = value.im;
-    }
-    transpose(re);
-    SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) store(re[row], to[row].re);
-    transpose(im);
-    SPECTRAL_UNROLL
-    for (int row = 0; row < kLanes; ++row) store(im[row], to[row].im);
+    for (int column = 0; column < kLanes; ++column) to[column] = Point{re[column], im[column]} * twiddles.get(column);
   }
 
   Matrix matrix_;
@@ -212,7 +204,7 @@ class WithinRows final : public Kernel {
       Point high = reversed(spectrum[mirror]);
       split_real(low, high, roots[k]);
       store_interleaved(low, out + 2 * k);
-      store_interleaved(reversed(high), out + 2 * mirror);
+      store_reversed(high, out + 2 * mirror);
     }
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <map>
 #include <ranges>
@@ -14,12 +13,10 @@
 namespace spectral {
 namespace {
 
-int XE(const char* name, int fallback) { return getenv(name) ? atoi(getenv(name)) : fallback; }
-
 constexpr int kMaxLanes = 1024;
 constexpr int kMaxLength = 20480;    // What the registers of a multiprocessor hold.
-#define kUsualHeld XE("X_HELD", 36)  // Points in one thread's registers, unless a prime factor is larger.
-#define kMaxPrime XE("X_PRIME", 61)
+constexpr int kUsualHeld = 36;  // Points in one thread's registers, unless a prime factor is larger.
+constexpr int kMaxPrime = 61;
 
 // Instructions for each point of a butterfly.
 double butterfly_work(int radix) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <map>
 
@@ -16,8 +17,6 @@
 namespace spectral {
 namespace {
 
-int XM(const char* name, int fallback) { return getenv(name) ? atoi(getenv(name)) : fallback; }
-
 constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr int kMaxSide = 1 << 14;
 constexpr int kMaxTogether = 128;
@@ -29,7 +28,7 @@ std::vector<Matrix> matrices_for(const TransformShape& shape, int points) {
   if (shape.height > 1) return {matrix_of(shape, shape.height, shape.width)};
   std::vector<Matrix> all;
   for (int height = 1; height <= std::min(points, kMaxSide); ++height) {
-    if (points % height == 0 && points / height <= kMaxSide && (!getenv("X_H") || height == XM("X_H", 0)))
+    if (points % height == 0 && points / height <= kMaxSide)
       all.push_back(matrix_of(shape, height, points / height));
   }
   return all;
@@ -101,25 +100,26 @@ struct Half {
 // What it costs to meet global memory in runs of so many complex values.
 double run_penalty(int values) { return 1 + 2.4 * std::max(0.0, 1.0 / values - 1.0 / 16); }
 
-// For `count` columns or lines, of which a team reads and writes neighbours, or reads or writes along each.
-Half best_half(const std::vector<LineChoice>& choices, int count, bool reads_along, bool writes_along, bool is_aligned,
-               int shared_bytes) {
+// The same for writing bins across lines. Parts of sectors are dear, and runs that are not aligned end in two.
+double scatter_penalty(int values, bool is_aligned) {
+  return is_aligned && values >= 4 ? run_penalty(values) : 1 + 16.0 / values;
+}
+
+// Of a team that has so many neighbouring columns or lines.
+using Penalty = std::function<double(const LinePlan& line, int together)>;
+
+Half best_half(const std::vector<LineChoice>& choices, int count, const Penalty& penalty, int shared_bytes) {
   Half best;
   for (const LineChoice& choice : choices) {
     const int lanes = choice.plan.lanes;
-    const int forced = XM(reads_along ? "X_CB" : "X_CA", 0);
-    const int forced_lanes = XM(reads_along ? "X_LB" : "X_LA", 0);
-    if (forced_lanes && lanes != forced_lanes) continue;
     for (int together = 1; together <= std::min({count, kMaxTogether, 1024 / lanes}); ++together) {
-      if (is_aligned && !is_power_of_two(together) && together != count) continue;
-      if (forced && together != forced) continue;
+      if (!is_power_of_two(together) && together != count) continue;
       TeamShape team = team_of(std::max(together * lanes, 64));
       team.pitch = together * (choice.scratch + 16);
       team.parts = divide_up(count, together);
-      const double traffic = run_penalty(reads_along ? lanes : together) +
-                             run_penalty(writes_along || (reads_along && choice.plan.count == 1) ? lanes : together);
+      const double traffic = penalty(choice.plan, together);
       const double work = 100 + choice.work + kTrafficWork * traffic / 2 * choice.plan.points / lanes;
-      const int registers = choice.registers + XM("X_REGS", 0);
+      const int registers = choice.registers;
       // Of equals, the smaller team leaves a multiprocessor less idle as it starts and ends.
       const double cost = team.parts * team_cost(team, work, registers, shared_bytes) * (1 + team.size * 1e-4);
       if (cost < best.cost) best = {{choice.plan, together, choice.scratch}, team, registers, cost};
@@ -138,9 +138,14 @@ struct Split {
 Split best_split(const TransformShape& shape, int points, KnownLines& known, int shared_bytes) {
   Split best;
   for (const Matrix& matrix : matrices_for(shape, points)) {
-    const Split split{
-        best_half(known.of(matrix.height), matrix.columns(), false, false, true, shared_bytes),
-        best_half(known.of(matrix.width), matrix.lines(), true, !matrix.is_folded, !matrix.is_real, shared_bytes)};
+    const auto of_columns = [](const LinePlan& /*line*/, int together) { return 2 * run_penalty(together); };
+    const auto of_lines = [&](const LinePlan& line, int together) {
+      const bool is_aligned = !matrix.is_real && matrix.height % 4 == 0;
+      return run_penalty(line.lanes) +
+             (matrix.is_folded && line.count > 1 ? scatter_penalty(together, is_aligned) : run_penalty(line.lanes));
+    };
+    const Split split{best_half(known.of(matrix.height), matrix.columns(), of_columns, shared_bytes),
+                      best_half(known.of(matrix.width), matrix.lines(), of_lines, shared_bytes)};
     if (split.cost() < best.cost()) best = split;
   }
   return best;
@@ -155,16 +160,10 @@ std::vector<TransformCode> halves(const TransformShape& shape, Split split, cons
   const Matrix matrix = matrix_of(plan);
   plan.middle_pitch = round_up(matrix.columns(), matrix.columns() < 128 ? 4 : 16);
   columns.team.pitch = plan.columns.together * plan.columns.pitch;
-  columns.team.runs_backwards = XM("X_BACK", 1);
+  columns.team.runs_backwards = 1;
   lines.team.pitch = plan.lines.together * plan.lines.pitch;
   const int middle = matrix.height * plan.middle_pitch;
   const auto bins = static_cast<int>(filter.empty() ? spectrum_bins(shape) : filter.size());
-  if (getenv("X_SHOW")) {
-    for (const Half* h : {&columns, &lines})
-      fprintf(stderr, "[%d:%d.%d.%d.%d l%d c%d t%d r%d] ", h->set.line.points, h->set.line.radix[0],
-              h->set.line.radix[1], h->set.line.radix[2], h->set.line.radix[3], h->set.line.lanes, h->set.together,
-              h->team.size, h->registers);
-  }
   return {{matrix_type("matrix_columns.cuh", "MatrixColumns", columns.team, plan), columns.team, columns.registers,
            joined(columns_table(plan), chirp), dense_load_code(shape), Int64{8} * middle},
           {matrix_type("matrix_lines.cuh", "MatrixLines", lines.team, plan, text(", ", filter.size())), lines.team,
@@ -203,13 +202,11 @@ std::optional<CostedCode> matrix_code(const TransformShape& shape, const Transfo
     if (Int64{4} * matrix.width * matrix.height > room.shared_bytes) return std::nullopt;
     for (const LineChoice& down : known.of(matrix.height)) {
       for (const LineChoice& along : known.of(matrix.width)) {
-        if (XM("X_LA", down.plan.lanes) != down.plan.lanes || XM("X_LB", along.plan.lanes) != along.plan.lanes)
-          continue;
         const MatrixPlan plan{shape,
                               {down.plan, matrix.columns(), down.scratch},
                               {along.plan, matrix.lines(), along.scratch},
                               matrix.columns() | 1};
-        const int registers = std::max(down.registers, along.registers) + XM("X_REGS", 0);
+        const int registers = std::max(down.registers, along.registers);
         const double work =
             60 + down.work + along.work + (2 + 48.0 / std::min(matrix.columns(), 16)) * down.held + 4 * along.held;
         const double cost = team_cost(team_for(plan, 3), work, registers, room.shared_bytes);
@@ -228,11 +225,6 @@ std::optional<CostedCode> matrix_code(const TransformShape& shape, const Transfo
   code.team = team_for(best, 0);
   static_cast<KernelCode&>(code) = matrix_type("matrix_fft.cuh", "MatrixFft", code.team, best);
   code.twiddles = joined(columns_table(best), lines_table(best));
-  if (getenv("X_SHOW")) {
-    for (const LineSet* h : {&best.columns, &best.lines})
-      fprintf(stderr, "{%d:%d.%d.%d l%d c%d t%d r%d} ", h->line.points, h->line.radix[0], h->line.radix[1],
-              h->line.radix[2], h->line.lanes, h->together, code.team.size, code.registers);
-  }
   return result;
 }
 

@@ -21,7 +21,6 @@ std::optional<CostedCode> row_code(const TransformShape& shape, const TransformR
   LinePlan plan;
   for (LineChoice choice : line_choices(points, shape.iq || is_packed(shape) ? points : spectrum_width(shape))) {
     TeamShape team = team_of(choice.plan.lanes);
-    if (getenv("X_LANES") && atoi(getenv("X_LANES")) != choice.plan.lanes) continue;
     give_scratch(team, std::max({choice.scratch, points + 2 + std::min(team.size + 1, 16),
                                  room.scratch == 0 ? 0 : room.scratch + 2 * team.size}));
     const double scattered_access = team.size < 16 ? points * (2 + 48.0 / team.size) : 0;
@@ -30,13 +29,9 @@ std::optional<CostedCode> row_code(const TransformShape& shape, const TransformR
     plan = choice.plan;
     plan.lanes = team.size;
     best = {{.team = team, .registers = std::max(choice.registers, choice.held > 20 ? 128 : 80)}, cost};
-    if (getenv("X_RREGS")) best.code.registers = atoi(getenv("X_RREGS"));
   }
   if (plan.count == 0) return std::nullopt;
   TransformCode& code = best.code;
-  if (getenv("X_SHOW"))
-    fprintf(stderr, "(%d:%d.%d.%d.%d l%d r%d) ", plan.points, plan.radix[0], plan.radix[1], plan.radix[2],
-            plan.radix[3], plan.lanes, code.registers);
   static_cast<KernelCode&>(code) = {"steps/fft/row_fft.cuh",
                                     text("RowFft<", constant("TransformShape", shape), ", ",
                                          constant("TeamShape", code.team), ", ", constant("LinePlan", plan), ">")};

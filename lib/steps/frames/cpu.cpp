@@ -63,13 +63,18 @@ class FrameLoader final : public Loader {
 
   void load(int first_row, int count, RowSpan<float> out) override {
     for (int index = 0; index < count; ++index) {
-      const int row = first_row + index;
-      apply_window(samples(row % shape_.channels, window_start(row)), out[index] + Int64{shape_.offset} * shape_.parts);
+      apply_window(samples(first_row + index), out[index] + Int64{shape_.offset} * shape_.parts);
     }
   }
 
+  const float* plain_window() const override {
+    return shape_.size == shape_.fft_size && !shape_.remove_mean ? window_.get() : nullptr;
+  }
+
+  const float* samples(int row) override { return samples_at(row % shape_.channels, window_start(row)); }
+
   Complex<float> mean(int row) override {
-    return mean_of({samples(row % shape_.channels, window_start(row)), 0}, row_floats_, 1, shape_.parts);
+    return mean_of({samples(row), 0}, row_floats_, 1, shape_.parts);
   }
 
  private:
@@ -85,7 +90,7 @@ class FrameLoader final : public Loader {
 
   Int64 window_start(int row) const { return args_.first_start + Int64{row / shape_.channels} * shape_.hop; }
 
-  const float* samples(int index, Int64 start) {
+  const float* samples_at(int index, Int64 start) {
     const int channel = channels_[index];
     const bool is_float =
         shape_.format == SampleFormat::f32 && shape_.mixed == 1 && sample_stride(shape_) == 4 * shape_.parts;

@@ -22,6 +22,11 @@ struct PeakStep {
     return Value{Shape.bins.output == Output::db ? -1e30F : 0};
   }
 
+  static SPECTRAL_INLINE float just_under(float bin) { return bin - (fabsf(bin) + (Shape.bins.output == Output::db ? 4 : 0)) * 0x1p-22F; }
+  static SPECTRAL_INLINE Complex<float> just_under(Complex<float> bin) {
+    return {bin.re * (1 - 0x1p-22F), bin.im * (1 - 0x1p-22F)};
+  }
+
   template <class Team, class Value, class Map>
   SPECTRAL_INLINE void write(const Team& team, const Fragment<Value, Map>& fragment, const Launch& launch) const {
     Value* const bins = stage_row(team, fragment);
@@ -33,17 +38,32 @@ struct PeakStep {
     }
     team.sync();
     int* const taken = reinterpret_cast<int*>(team.scratch + kRead);
-    Ranking<Shape, Team, false> quick(team, {bins, values}, taken, launch);
     bool is_void = false;
-    if constexpr (quick.kMost == 1) {
-      search_one(quick);
-    } else {
-      is_void = !BatchSearch<decltype(quick)>(quick, team.scratch + kRead + taken_values(Shape)).run();
+    // Plateaus are rare, and their code would slow the quick searches. A row that has one is searched again.
+#pragma unroll 1
+    for (bool may_retry = most_peaks(Shape) > 1;; may_retry = false) {
+      Ranking<Shape, Team, false> quick(team, {bins, values}, taken, launch);
+      if constexpr (quick.kMost == 1) {
+        search_one(quick);
+      } else {
+        is_void = !BatchSearch<decltype(quick)>(quick, team.scratch + kRead + taken_values(Shape)).run();
+      }
+      if (!team.any(is_void | (quick.level_at != quick.kNone))) return;
+      const bool is_doubted = quick.may_have_met_plateau();
+      if (!team.any(is_void | is_doubted)) return;
+      if (!may_retry || team.any(is_void | (quick.level_at == quick.kSeveral))) {
+        is_void |= is_doubted;
+        break;
+      }
+      // Noise has ties, and the thorough search is slow for many peaks. The quick one can do without a tie's loser.
+      const Plateau plateau = is_doubted ? quick.rules().walk(quick.level_at) : Plateau{true};
+      is_void = plateau.is_flat;
+      if (!team.any(is_void | !plateau.is_peak)) return;
+      const bool has_plateau = team.max(is_void) != 0;
+      team.sync();
+      if (!plateau.is_peak && !has_plateau) bins[quick.level_at] = just_under(bins[quick.level_at]);
+      team.sync();
     }
-    // Plateaus are rare, and their code would slow those searches. A row that has one is searched again.
-    if (!team.any(is_void | (quick.level_at != quick.kNone))) return;
-    is_void |= quick.may_have_met_plateau();
-    if (!team.any(is_void)) return;
     team.sync();
     Ranking<Shape, Team> thorough(team, {bins, values}, taken, launch);
     if (team.max(is_void) == 0) thorough.found = Shape.max_peaks;
@@ -58,7 +78,7 @@ struct PeakStep {
   SPECTRAL_INLINE void survey(const Byte* rows, const Launch& launch) const {
     const Team<Threads> team(launch.rows);
     PeakSegments<Shape>(launch, team.row).make_notes(team, [&](int strip) {
-      return __uint_as_float(highest_in_warp(strip_bound<Shape>(row_in(rows, team.row), strip)));
+      return SegmentKeys<Shape>(row_in(rows, team.row), strip).note();
     });
   }
 

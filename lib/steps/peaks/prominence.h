@@ -32,18 +32,23 @@ struct Prominence {
     const int inside = position - last.first + (wraps && position < last.first ? width : 0);
     if (!is_at_end && inside >= 0 && inside < last.length) return last.is_prominent && ceiling >= last.power;
 
-    // Both sides in step, so that a peak on a slope fails at once.
+    // The sides take turns, so that a peak on a slope fails soon.
+    const float floor = power * ratio;
     int reach[2] = {0, 0};
     bool fails = false;
-    for (int step = 1; !fails && !(dips[0] && dips[1]); ++step) {
+    for (int stretch = 64; !fails && !(dips[0] && dips[1]); stretch *= 2) {
       SPECTRAL_UNROLL
       for (int side = 0; side < 2; ++side) {
         if (fails || dips[side]) continue;
-        int at = side == 0 ? position - step : position + step;
-        if (wraps) at = wrap(at, width);
-        fails = at < 0 || at >= width || step == width || row.power(at) > ceiling;
-        dips[side] = !fails && row.power(at) <= power * ratio;
-        if (!fails && !dips[side]) reach[side] = step;
+        const int end = wraps ? width - 1 : side == 0 ? position : width - 1 - position;
+        float next = power;
+        for (const int stop = lesser(stretch, end); reach[side] < stop; ++reach[side]) {
+          const int at = side == 0 ? position - reach[side] - 1 : position + reach[side] + 1;
+          next = row.power(wraps ? wrap(at, width) : at);
+          if ((next <= floor) | (next > ceiling)) break;
+        }
+        dips[side] = next <= floor;
+        fails = next > ceiling || reach[side] == end;
       }
     }
     if (!is_at_end) last = {wrap(position - reach[0], width), reach[0] + 1 + reach[1], power, !fails};

@@ -197,6 +197,12 @@ struct PeakRules {
     return highest == around[1][1] || !is_level_pair(point_at(position), around);
   }
 
+  SPECTRAL_INLINE Plateau walk(int position) const {
+    const Field field{*this};
+    const Cell point = point_at(position);
+    return PlateauWalk<Field>(field, {point.x + shape.bins.first, point.y}, row.power(position) * kLevelShare).settle();
+  }
+
   // The peak that the bin at `position` stands for, if there is one that passes the threshold and the band. Unless it
   // `WalksPlateaus`, this has no branch, and `is_plateau` marks a peak that is void if it needs_walk().
   template <bool WalksPlateaus = true>
@@ -210,10 +216,9 @@ struct PeakRules {
     is_level &= is_peak;
     Plateau plateau;
     if (WalksPlateaus && is_level && needs_walk(position)) [[unlikely]] {
-      const Field field{*this};
-      plateau = PlateauWalk<Field>(field, {point.x + shape.bins.first, point.y}, around[1][1] * kLevelShare).settle();
+      plateau = walk(position);
       if (!plateau.is_peak) return {};
-      position = field.position(plateau.point);
+      position = Field{*this}.position(plateau.point);
       point = point_at(position);
       read_around(position, around);
       flatten_around(plateau.flat_axes, around);

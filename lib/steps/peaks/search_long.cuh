@@ -12,50 +12,78 @@ using PeakSegments = Segments<float, row_bins(Shape.bins), strip_pitch(Shape)>;
 
 constexpr float kBoundMargin = 1.001F;
 
-// The bits of the highest power that a peak in a strip could have. They are above kMaxPower's if a bin's are.
+// A warp's segment, with a key for each maximum: its rise_bound(). A bin whose neighbour the warp lacks stands in for
+// that itself, and so counts as level, like a plateau, which may rise all that a peak can.
 template <const PeakShape& Shape>
-SPECTRAL_INLINE unsigned strip_bound(const PeakRow<Shape>& row, int strip) {
-  constexpr int kBins = row_bins(Shape.bins);
-  constexpr int kPitch = strip_pitch(Shape);
-  constexpr int kRim = Shape.dimensions - 1;
-  const PeakRules<PeakRow<Shape>> rules{Shape, row.values, row};
-  const int column = strip % kPitch;
-  const float most_rise = kBoundMargin / row.values.least_share;
-  // A bin on the rim counts as rising all that it can, so it does not matter which of its neighbours are left out.
-  const auto read_line = [&](int position, float(&line)[3]) {
+class SegmentKeys {
+ public:
+  SPECTRAL_INLINE SegmentKeys(const PeakRow<Shape>& row, int strip) : row_(row), strip_(strip) {
+    const int lane = threadIdx.x % 32;
+    const int left = lane == 0 || strip % kPitch == 0 ? lane : lane - 1;
+    const int right = lane == 31 || strip % kPitch == kPitch - 1 ? lane : lane + 1;
+    unsigned powers[kSegmentSide + 2];
     SPECTRAL_UNROLL
-    for (int dx = -1; dx <= 1; ++dx) {
-      const bool is_kept = static_cast<unsigned>(position + dx) < kBins &&
-                           (kRim == 0 || dx == 0 || static_cast<unsigned>(column + dx) < kPitch);
-      line[dx + 1] = is_kept ? row.power(position + dx) : 0;
+    for (int y = -kRim; y < kSegmentSide + kRim; ++y) powers[y + 1] = __float_as_uint(row.power(position(y)));
+    SPECTRAL_UNROLL
+    for (int y = 0; y < kSegmentSide; ++y) {
+      const unsigned own = powers[y + 1];
+      const unsigned before = __shfl_sync(~0U, own, left);
+      const unsigned after = __shfl_sync(~0U, own, right);
+      unsigned around = max(before, after);
+      unsigned spread = __usad(before, after, 0);
+      if constexpr (kRim > 0) {
+        const unsigned upright = max(powers[y], powers[y + 2]);
+        around = max(max(around, upright), max(__shfl_sync(~0U, upright, left), __shfl_sync(~0U, upright, right)));
+        spread = __usad(powers[y], powers[y + 2], spread);
+      }
+      const bool counts = own >= around && (y > 0 || own > __float_as_uint(kMaxPower) || !rules().is_ignored_dc(strip));
+      keys_[y] = counts ? rise_bound(own, own - around <= kLevelBits ? kMostSpread : min(spread, kMostSpread)) : 0;
+      top_ = max(top_, counts ? own : 0);
     }
-  };
-  float lines[kSegmentSide + 2][3] = {};
-  if (kRim > 0) read_line(strip - kPitch, lines[0]), read_line(strip, lines[1]);
-  unsigned highest = 0;
-  SPECTRAL_UNROLL
-  for (int y = 1; y <= kSegmentSide; ++y) {
-    const int position = strip + (y - 1) * kPitch;
-    read_line(position + kRim * kPitch, lines[y + kRim]);
-    const float power = lines[y][1];
-    float around = fmaxf(lines[y][0], lines[y][2]);
-    SPECTRAL_UNROLL
-    for (int x = 0; x < 3 * kRim; ++x) around = fmaxf(around, fmaxf(lines[y - 1][x], lines[y + 1][x]));
-    const float inverse = quick_reciprocal(power);
-    float offset = 0;
-    float rise = rules.fit_parabola(lines[y][0] * inverse, lines[y][2] * inverse, offset);
-    if (kRim > 0) rise += rules.fit_parabola(lines[y - 1][1] * inverse, lines[y + 1][1] * inverse, offset);
-    const bool is_on_rim =
-        kRim == 0 ? (position == 0) | (position == kBins - 1)
-                  : (column == 0) | (column == kPitch - 1) | (position < kPitch) | (position >= kBins - kPitch);
-    const bool is_level = around >= power * (1 - kLevelShare);
-    const bool counts = (power >= around) & (is_level | is_on_rim | rules.is_near_band(position)) &
-                        (!is_level | (power > row.values.plateau_floor));
-    const float bound = fminf(power * (is_level | is_on_rim ? most_rise : kBoundMargin * quick_exp2(rise)), kMaxPower);
-    highest = max(highest, __float_as_uint(power <= kMaxPower ? (counts ? bound : 0) : power));
+    top_ = highest_in_warp(top_);
   }
-  return highest;
-}
+
+  // A power that no peak of the segment exceeds, and as a rule its highest has. It is above kMaxPower if a bin is.
+  SPECTRAL_INLINE float note() const {
+    const float top = __uint_as_float(top_);
+    if (!(top <= kMaxPower)) return top;
+    const bool is_in_band =
+        __all_sync(~0U, rules().is_near_band(position(0)) && rules().is_near_band(position(kSegmentSide - 1)));
+    float highest = is_in_band && top > row_.values.plateau_floor ? top : 0;
+    const unsigned floor = __float_as_uint(greater(highest, row_.values.threshold_power)) - kRiseSlack;
+    unsigned wanted = 0;
+    SPECTRAL_UNROLL
+    for (int y = 0; y < kSegmentSide; ++y) wanted |= keys_[y] >= floor ? 1U << y : 0;
+    for (; wanted != 0; wanted &= wanted - 1) {
+      const int at = position(__ffs(wanted) - 1);
+      if (!is_in_band && !rules().may_reach_band(at)) continue;
+      const Candidate peak = rules().template candidate<false>(at);
+      highest = greater(highest, peak.is_plateau ? row_.power(at) / row_.values.least_share : peak.power);
+    }
+    return highest_in_warp(fminf(highest * kBoundMargin, kMaxPower));
+  }
+
+ private:
+  static constexpr int kBins = row_bins(Shape.bins);
+  static constexpr int kPitch = strip_pitch(Shape);
+  static constexpr int kRim = Shape.dimensions - 1;
+  static constexpr auto kLevelBits = static_cast<unsigned>(1.1F * kLevelShare * (1 << 24));
+  static constexpr unsigned kMostSpread = 7U * Shape.dimensions << 23;  // 20 dB an axis.
+
+  SPECTRAL_INLINE PeakRules<PeakRow<Shape>> rules() const { return {Shape, row_.values, row_}; }
+
+  // Past an end of the row, the last bin repeats.
+  SPECTRAL_INLINE int position(int y) const {
+    const int column = kRim > 0 ? strip_ % kPitch : 0;
+    return lesser(y < 0 ? greater(strip_ - kPitch, column) : strip_ + y * kPitch,
+                  kBins - (kRim > 0 ? kPitch : 1) + column);
+  }
+
+  const PeakRow<Shape> row_;
+  int strip_;
+  unsigned keys_[kSegmentSide];
+  unsigned top_ = 0;
+};
 
 // For search_global().
 template <const PeakShape& Shape, class Ranks>
