@@ -111,8 +111,8 @@ class PeakEncoder final : public Element {
   std::vector<std::string> keys_;  // What comes before each value in JSON.
   FrameTimes times_;
   std::int64_t frames_ = 0;
-  std::string header_;  // The one that was written last.
-  std::string text_;  // Room for a buffer's lines,
+  std::string header_;      // The one that was written last.
+  std::string text_;        // Room for a buffer's lines,
   std::size_t length_ = 0;  // and how much they fill.
 };
 

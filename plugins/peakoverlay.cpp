@@ -58,7 +58,8 @@ class Overlay final : public Element {
       converter_.reset(gst_video_converter_new(&source.info, &info_, nullptr));
       painter_.reset();
       cuda_output_.reset();
-      if (source.cuda_context && gst_caps_can_intersect(Caps(gst_pad_peer_query_caps(source_pad(), nullptr)).get(), caps.get()) == FALSE) {
+      if (source.cuda_context &&
+          gst_caps_can_intersect(Caps(gst_pad_peer_query_caps(source_pad(), nullptr)).get(), caps.get()) == FALSE) {
         gst_caps_set_features_simple(caps.get(), gst_caps_features_from_string("memory:CUDAMemory"));
         cuda_output_.emplace(source.cuda_context, caps.get());
       }
@@ -193,15 +194,16 @@ class Overlay final : public Element {
 
 const Registration kOverlay([] {
   const Setting scale{"scale", "Pixels of arrow for each pixel of motion", "", {0, 1000, true}};
-  return ElementClass{.name = "peakoverlay",
-                      .title = "Peak overlay",
-                      .classification = "Filter/Effect/Video",
-                      .takes = kPeaksCaps,
-                      .gives = text(kCanvasCaps, kTakesCudaMemory ? "; video/x-raw(memory:CUDAMemory), format=BGRx" : ""),
-                      .create = create<Overlay>,
-                      .own = own_settings<OverlaySettings>({bound(&OverlaySettings::scale, scale)}),
-                      .summary = "Draws each tile's motion or orientation on the source picture",
-                      .computes = false};
+  return ElementClass{
+      .name = "peakoverlay",
+      .title = "Peak overlay",
+      .classification = "Filter/Effect/Video",
+      .takes = kPeaksCaps,
+      .gives = text(kCanvasCaps, kTakesCudaMemory ? "; video/x-raw(memory:CUDAMemory), format=BGRx" : ""),
+      .create = create<Overlay>,
+      .own = own_settings<OverlaySettings>({bound(&OverlaySettings::scale, scale)}),
+      .summary = "Draws each tile's motion or orientation on the source picture",
+      .computes = false};
 });
 
 }  // namespace

@@ -79,11 +79,11 @@ class RowLoop final : public Executable {
 
   std::unique_ptr<Loader> loader_;
   const float* dense_rows_ = nullptr;  // The job's input, if there is no loader.
-  bool has_raw_rows_ = false;  // Whether the first kernel applies the window.
+  bool has_raw_rows_ = false;          // Whether the first kernel applies the window.
   std::vector<std::unique_ptr<Kernel>> kernels_;
   std::vector<std::size_t> stages_;  // Of each kernel.
-  std::vector<Int64> row_floats_;  // What the source gives, and then each kernel.
-  std::vector<Floats> buffers_;    // What each kernel reads.
+  std::vector<Int64> row_floats_;    // What the source gives, and then each kernel.
+  std::vector<Floats> buffers_;      // What each kernel reads.
   int batch_rows_ = 1;
 };
 

@@ -87,7 +87,8 @@ SPECTRAL_INLINE Real log2(Real value) {
   // In pairs, which halves the chain of operations that wait for each other.
   const auto pair = [&](int term) HWY_ATTR { return mul_add(splat(kTerms[term]), t, splat(kTerms[term + 1])); };
   const Real square = t * t;
-  const Real sum = mul_add(mul_add(splat(kTerms[0]), square, pair(1)), square * square, mul_add(pair(3), square, pair(5)));
+  const Real sum =
+      mul_add(mul_add(splat(kTerms[0]), square, pair(1)), square * square, mul_add(pair(3), square, pair(5)));
   return mul_add(value, splat(0), mul_add(sum, t, hn::ConvertTo(Tag{}, octaves)));
 }
 

@@ -38,7 +38,8 @@ SPECTRAL_INLINE void trace_strokes(const PaintArgs& args) {
 
 template <PixelWord Word>
 SPECTRAL_INLINE float code_at(const Tap& tap, int x, int y) {
-  return read_pixel<Word, true>(tap.data + y * tap.stride + Int64{x} * tap.pixel_stride, tap.shift, tap.mask) * kCodeScale;
+  return read_pixel<Word, true>(tap.data + y * tap.stride + Int64{x} * tap.pixel_stride, tap.shift, tap.mask) *
+         kCodeScale;
 }
 
 template <PixelWord Word>
@@ -49,7 +50,8 @@ SPECTRAL_INLINE float chroma_at(const PaintArgs& args, const Tap& tap, int x, in
     const float before = value_at(floorf(place));
     return before + (value_at(ceilf(place)) - before) * (place - floorf(place));
   };
-  return between(down, [&](int line) { return between(across, [&](int column) { return code_at<Word>(tap, column, line); }); });
+  return between(
+      down, [&](int line) { return between(across, [&](int column) { return code_at<Word>(tap, column, line); }); });
 }
 
 template <PixelWord Word>

@@ -81,7 +81,8 @@ const std::byte* Workspace::upload(std::span<const Bytes> pieces, std::size_t by
     }
     if (bounce == nullptr) {
       std::size_t run = piece.size();
-      for (const Bytes later : pieces.subspan(index) | std::views::take_while(std::not_fn(is_direct))) run += later.size();
+      for (const Bytes later : pieces.subspan(index) | std::views::take_while(std::not_fn(is_direct)))
+        run += later.size();
       bounce = hold(pinned_, run);
       base = done;
     }

@@ -137,7 +137,8 @@ void Element::break_stream(const char* cause) {
 }
 
 bool Element::start_worker() {
-  return worker_ || guarded([&] { worker_.emplace([this](auto& buffers, Worker& worker) { return take(buffers, &worker); }); });
+  return worker_ ||
+         guarded([&] { worker_.emplace([this](auto& buffers, Worker& worker) { return take(buffers, &worker); }); });
 }
 
 GstFlowReturn Element::chain(Buffer buffer) {

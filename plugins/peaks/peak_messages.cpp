@@ -100,7 +100,10 @@ void PeakMessages::post(GstClockTimeDiff end) {
   std::vector<GValueArray*> arrays(columns.size());
   for (GValueArray*& array : arrays) array = add_array(fields, *name++, count);
   each_peak(
-      layout_, best_.data(), [&](std::size_t row) { return FrameLabel{labels_[row].number, stream_seconds(segment_, labels_[row].time)}; },
+      layout_, best_.data(),
+      [&](std::size_t row) {
+        return FrameLabel{labels_[row].number, stream_seconds(segment_, labels_[row].time)};
+      },
       [&](std::span<const double> values) {
         for (std::size_t at = 0; at < values.size(); ++at) append(arrays[at], columns[at].kind, values[at]);
       });

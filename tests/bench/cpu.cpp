@@ -8,8 +8,8 @@ namespace spectral::bench {
 
 void cpu_section(const Names& workloads) {
   print_head("One CPU thread, nanoseconds a row",
-             {"workload", "to complex", "FFTW", "speed-up", "floor: writing the result", "one peak over complex", "ten peaks over complex",
-              "gain from two threads"});
+             {"workload", "to complex", "FFTW", "speed-up", "floor: writing the result", "one peak over complex",
+              "ten peaks over complex", "gain from two threads"});
   for (const std::string& name : workloads.empty() ? Workload::standard_names() : workloads) {
     const Workload workload(name);
     const Input input = workload.view(workload.input.data());
@@ -33,8 +33,8 @@ void cpu_section(const Names& workloads) {
     workload.check_peaks(host_reader(peaks.data()));
     workload.check_peaks(host_reader(more_peaks.data()), ten);
     const auto each = [&](int job) { return fixed(seconds[job] * 1e9 / workload.cut.rows); };
-    print_row(
-        {name, each(2), each(1), ratio(seconds[1] / seconds[2]), each(0), ratio(seconds[3] / seconds[2]), ratio(seconds[5] / seconds[2]), ratio(seconds[2] / seconds[4])});
+    print_row({name, each(2), each(1), ratio(seconds[1] / seconds[2]), each(0), ratio(seconds[3] / seconds[2]),
+               ratio(seconds[5] / seconds[2]), ratio(seconds[2] / seconds[4])});
   }
 }
 

@@ -7,8 +7,8 @@ namespace spectral::bench {
 void gpu_section(const Names& workloads) {
   const std::shared_ptr<Gpu> gpu = Gpu::open();
   print_head(gpu->name() + ", microseconds a workload",
-             {"workload", "route", "to complex", "copy + cuFFT", "LTO callback", "speed-up",
-              "floor", "to the strongest peak", "best cuFFT + argmax", "speed-up"});
+             {"workload", "route", "to complex", "copy + cuFFT", "LTO callback", "speed-up", "floor",
+              "to the strongest peak", "best cuFFT + argmax", "speed-up"});
   for (const std::string& name : workloads.empty() ? Workload::standard_names() : workloads) {
     const Workload workload(name);
     const CufftPeer peer(workload, *gpu);

@@ -76,12 +76,14 @@ void write_film() {
     std::ofstream file("film.yuv", std::ios::binary);
     std::string picture(kPixels * 3 / 2, '\x80');
     for (std::size_t number = 0; number < 20; ++number) {
-      for (std::size_t at = 0; at < kPixels; ++at) picture[at] = texture[at / 3840 / 4 * 1000 + (at % 3840 + 2 * number) / 4];
+      for (std::size_t at = 0; at < kPixels; ++at)
+        picture[at] = texture[at / 3840 / 4 * 1000 + (at % 3840 + 2 * number) / 4];
       file << picture;
     }
   }
-  run_line("filesrc location=film.yuv ! rawvideoparse width=3840 height=2160 framerate=30/1 ! openh264enc "
-           "rate-control=off qp-min=24 qp-max=24 complexity=low ! filesink location=film.h264");
+  run_line(
+      "filesrc location=film.yuv ! rawvideoparse width=3840 height=2160 framerate=30/1 ! openh264enc "
+      "rate-control=off qp-min=24 qp-max=24 complexity=low ! filesink location=film.h264");
   repeat_file("film.h264", 30);
 }
 
@@ -99,13 +101,15 @@ std::vector<WholeJob> film_jobs() {
     std::ifstream original("film.yuv", std::ios::binary);
     original.seekg(2 * kPixels * 3 / 2);
     double error = 0;
-    for (std::size_t at = 0; at < kPixels; ++at) error += std::abs(original.get() - static_cast<unsigned char>(picture.at(at)));
+    for (std::size_t at = 0; at < kPixels; ++at)
+      error += std::abs(original.get() - static_cast<unsigned char>(picture.at(at)));
     return error < 12.0 * kPixels;
   };
   const auto has_arrows = [] {
     const std::string picture = read_file("result");
     std::size_t yellow = 0;
-    for (std::size_t at = 0; at < picture.size(); at += 4) yellow += picture.compare(at, 3, "\x3c\xd2\xff") == 0 ? 1 : 0;
+    for (std::size_t at = 0; at < picture.size(); at += 4)
+      yellow += picture.compare(at, 3, "\x3c\xd2\xff") == 0 ? 1 : 0;
     return picture.size() == 4 * kPixels && yellow > 30000;
   };
   return {{"600 4K pictures from NVDEC to motion", film, motion, has_motion, one_picture},
@@ -158,15 +162,19 @@ void text_section(const Names& /*workloads*/) {
   run_line("audiomixer name=sum ! wavenc ! filesink location=hour.wav" + [] {
     std::string sources;
     for (const char* wave : {"freq=1000", "wave=white-noise volume=0.01"})
-      sources += text(" audiotestsrc ", wave, " samplesperbuffer=16000 num-buffers=3600 ! audio/x-raw,format=S16LE,channels=1,rate=16000 ! sum.");
+      sources +=
+          text(" audiotestsrc ", wave,
+               " samplesperbuffer=16000 num-buffers=3600 ! audio/x-raw,format=S16LE,channels=1,rate=16000 ! sum.");
     return sources;
   }());
-  const std::string peaks = " ! cudaframer frame-size=128 hop-size=25 ! cudafft backend=cpu ! cudapeak post-messages=false";
+  const std::string peaks =
+      " ! cudaframer frame-size=128 hop-size=25 ! cudafft backend=cpu ! cudapeak post-messages=false";
   check_job({"peakenc", kSpeech, peaks + " ! peakenc", [] { return has_speech_lines(25); }});
   run_line(kSpeech + peaks + " ! gdppay ! filesink location=peaks");
   const std::string stored = "filesrc location=peaks blocksize=1048576 ! gdpdepay";
   const std::vector<double> seconds = median_seconds(
-      {into_fakesink(stored), into_fakesink(stored + " ! peakenc"), into_fakesink(stored + " ! peakenc format=jsonl")}, 5);
+      {into_fakesink(stored), into_fakesink(stored + " ! peakenc"), into_fakesink(stored + " ! peakenc format=jsonl")},
+      5);
   const auto each = [&](int job) { return fixed((seconds[job] - seconds[0]) * 1e9 / (3600 * 16000 / 25)); };
   print_head("peakenc, nanoseconds a line", {"CSV", "JSON Lines"});
   print_row({each(1), each(2)});

@@ -1,6 +1,6 @@
 // Times libspectral beside its peers, and checks every result that it times.
 //
-//   bench [SECTION...] [WORKLOAD...]
+//   bench [--no-avx512] [SECTION...] [WORKLOAD...]
 #include <hwy/targets.h>
 
 #include <filesystem>
@@ -28,14 +28,16 @@ std::string processor() {
 
 void run(Names workloads) {
   const std::vector<Section> all{
-      {"cpu", cpu_section}, {"spectrum", spectrum_section}, {"denoise", denoise_section}, {"text", text_section},
-      {"control", control_section}, {"soak", soak_section},
+      {"cpu", cpu_section},           {"spectrum", spectrum_section}, {"denoise", denoise_section},
+      {"text", text_section},         {"control", control_section},   {"soak", soak_section},
 #ifdef SPECTRAL_BENCH_GPU
-      {"gpu", gpu_section}, {"outputs", outputs_section}, {"sizes", sizes_section}, {"channels", channels_section}, {"loops", loops_section},
-      {"answers", answers_section}, {"streams", streams_section},   {"auto", auto_section}, {"jobs", jobs_section},
+      {"gpu", gpu_section},           {"outputs", outputs_section},   {"sizes", sizes_section},
+      {"channels", channels_section}, {"loops", loops_section},       {"answers", answers_section},
+      {"streams", streams_section},   {"auto", auto_section},         {"jobs", jobs_section},
       {"sweep", sweep_section},
 #endif
   };
+  if (std::erase(workloads, "--no-avx512") > 0) hwy::DisableTargets(HWY_AVX2 - 1);
   std::vector<Section> chosen;
   for (const Section& section : all) {
     if (std::erase(workloads, section.name) > 0) chosen.push_back(section);

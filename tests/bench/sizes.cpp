@@ -48,9 +48,10 @@ void run_trials(std::span<const std::string> names, const std::vector<Peaks>& se
                 const std::function<void(Trial&, const CufftPeer&)>& report) {
   while (!names.empty()) {
     std::vector<std::future<std::unique_ptr<Trial>>> trials;
-    for (; !names.empty() && trials.size() < std::size_t{2} * std::thread::hardware_concurrency(); names = names.subspan(1)) {
-      trials.push_back(
-          std::async(std::launch::async, [&, name = names[0]] { return std::make_unique<Trial>(name, searches, gpu); }));
+    for (; !names.empty() && trials.size() < std::size_t{2} * std::thread::hardware_concurrency();
+         names = names.subspan(1)) {
+      trials.push_back(std::async(std::launch::async,
+                                  [&, name = names[0]] { return std::make_unique<Trial>(name, searches, gpu); }));
     }
     for (const auto& trial : trials) trial.wait();
     for (auto& each : trials) {
@@ -63,7 +64,8 @@ void run_trials(std::span<const std::string> names, const std::vector<Peaks>& se
 // Frames overlap by three quarters, and IQ and tiles by half.
 Names usual_sizes() {
   constexpr int kFloats = 1 << 26;
-  std::vector<int> sizes{37, 100, 243, 400, 441, 680, 1009, 1102, 2401, 3000, 3553, 3844, 4093, 6000, 10000, 19683, 44100, 96000, 100003, 1000000};
+  std::vector<int> sizes{37,   100,  243,  400,  441,   680,   1009,  1102,  2401,   3000,
+                         3553, 3844, 4093, 6000, 10000, 19683, 44100, 96000, 100003, 1000000};
   for (int power = 5; power <= 23; ++power) sizes.push_back(1 << power);
   std::ranges::sort(sizes);
   Names names;
@@ -95,15 +97,16 @@ void outputs_section(const Names& workloads) {
              {"workload", "to complex", "over the floor", "to dB", "one peak", "over complex", "ten peaks", "over one",
               "ten with prominence=10", "over one"});
   const std::vector<Peaks> searches{{}, {.max_peaks = 10}, {.max_peaks = 10, .prominence = 10}};
-  run_trials(workloads.empty() ? Workload::standard_names() : workloads, searches, gpu,
-             [](Trial& trial, const CufftPeer& peer) {
-               const std::vector<double> times = trial.microseconds(peer);
-               Names cells{trial.workload.name, fixed(times[0], 1), ratio(times[0] / peer.time_floor()), fixed(times[1], 1)};
-               for (std::size_t index = 2; index < times.size(); ++index)
-                 cells.insert(cells.end(), {fixed(times[index], 1), ratio(times[index] / times[index == 2 ? 0 : 2])});
-               cells.resize(10);
-               print_row(cells);
-             });
+  run_trials(
+      workloads.empty() ? Workload::standard_names() : workloads, searches, gpu,
+      [](Trial& trial, const CufftPeer& peer) {
+        const std::vector<double> times = trial.microseconds(peer);
+        Names cells{trial.workload.name, fixed(times[0], 1), ratio(times[0] / peer.time_floor()), fixed(times[1], 1)};
+        for (std::size_t index = 2; index < times.size(); ++index)
+          cells.insert(cells.end(), {fixed(times[index], 1), ratio(times[index] / times[index == 2 ? 0 : 2])});
+        cells.resize(10);
+        print_row(cells);
+      });
 }
 
 }  // namespace spectral::bench

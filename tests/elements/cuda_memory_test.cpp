@@ -48,7 +48,9 @@ TEST_F(CudaMemory, IsDrawnOnWhereItLies) {
   std::mt19937 random(1);
   const Video video(random, "NV12", 202, 122);
   const auto drawn = [&](const char* sink) {
-    Chain chain(text("cudaupload ! video/x-raw(memory:CUDAMemory) ! cudatile2d ! cudafft ! cudapeak ! peakoverlay ! ", sink, " ! identity"), video.caps());
+    Chain chain(text("cudaupload ! video/x-raw(memory:CUDAMemory) ! cudatile2d ! cudafft ! cudapeak ! peakoverlay ! ",
+                     sink, " ! identity"),
+                video.caps());
     chain.push(video.buffer());
     return chain.finish_bytes();
   };

@@ -33,13 +33,15 @@ TEST_P(Pace, PicturesOfAFileKeepTheirOrderAndTheirBreaks) {
   std::vector<Bytes> pictures(40, Bytes(std::size_t{1024} * 768));
   for (Bytes& picture : pictures) std::ranges::generate(picture, std::ref(random_));
   const auto results = [&](bool is_live) {
-    Chain chain("cudatile2d ! cudafft ! cudapeak", "video/x-raw, format=GRAY8, width=1024, height=768, framerate=25/1", is_live);
+    Chain chain("cudatile2d ! cudafft ! cudapeak", "video/x-raw, format=GRAY8, width=1024, height=768, framerate=25/1",
+                is_live);
     for (GstClockTime time = 0; const Bytes& picture : pictures) {
       chain.push(to_buffer(picture, time, time == GST_SECOND ? GST_BUFFER_FLAG_DISCONT : 0));
       time += GST_SECOND / 25;
     }
     std::vector<std::tuple<GstClockTime, bool, Bytes>> all;
-    for (const Buffer& buffer : chain.finish()) all.emplace_back(buffer->pts, GST_BUFFER_IS_DISCONT(buffer.get()), to_bytes(buffer.get()));
+    for (const Buffer& buffer : chain.finish())
+      all.emplace_back(buffer->pts, GST_BUFFER_IS_DISCONT(buffer.get()), to_bytes(buffer.get()));
     return all;
   };
   const auto expected = results(true);

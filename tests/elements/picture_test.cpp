@@ -85,9 +85,11 @@ TEST_P(Described, StrokesAndColoursAreThoseOfTheHost) {
   if (!on_gpu()) GTEST_SKIP() << "the host is the reference";
   for (const char* format : {"NV12", "I420", "YUY2", "P010_10LE", "GRAY8", "GRAY16_BE", "RGB", "BGRA"}) {
     const auto drawn = [&](const char* backend) {
-      const Pipeline pipeline(text("videotestsrc num-buffers=1 pattern=zone-plate kx2=20 ky2=20 foreground-color=0xffe08030 background-color=0xff204090 ! video/x-raw, width=322, height=242, format=",
-                                   format, " ! cudatile2d window=hann remove-mean=true backend=", backend,
-                                   " ! cudafft ! cudapeak ! peakoverlay ! appsink name=sink"));
+      const Pipeline pipeline(
+          text("videotestsrc num-buffers=1 pattern=zone-plate kx2=20 ky2=20 foreground-color=0xffe08030 "
+               "background-color=0xff204090 ! video/x-raw, width=322, height=242, format=",
+               format, " ! cudatile2d window=hann remove-mean=true backend=", backend,
+               " ! cudafft ! cudapeak ! peakoverlay ! appsink name=sink"));
       return to_bytes(pipeline.collect().at(0).get());
     };
     const Bytes expected = drawn("cpu");

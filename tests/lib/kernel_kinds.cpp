@@ -47,7 +47,11 @@ std::vector<KernelKind> kernel_kinds() {
   const Signal stereo{.channels = 2, .rate = 16000};
   const Signal integers{.format = SampleFormat::s16, .rate = 16000};
   const auto tiles = [](int width, int height, int tile_width, int tile_height) {
-    return Tiles{.picture = gray(width, height, PixelWord::f32), .tile_width = tile_width, .tile_height = tile_height, .overlap = 0.5, .remove_mean = true};
+    return Tiles{.picture = gray(width, height, PixelWord::f32),
+                 .tile_width = tile_width,
+                 .tile_height = tile_height,
+                 .overlap = 0.5,
+                 .remove_mean = true};
   };
   const NamedSource sources[] = {
       {"short_frames", Frames{.signal = integers, .frame_size = 80, .remove_mean = true}},

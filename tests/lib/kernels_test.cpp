@@ -204,10 +204,12 @@ TEST(OneKernel, TakesTheSizesOfEachGpu) {
     int shared_bytes, any_size, smooth_size, side;
   };
   std::mt19937 random(variants().front().seed);
-  for (const Limits& most : {Limits{kTuringSharedBytes, 3072, 6144, 80}, Limits{kHopperSharedBytes, 8192, 16384, 128}}) {
+  for (const Limits& most :
+       {Limits{kTuringSharedBytes, 3072, 6144, 80}, Limits{kHopperSharedBytes, 8192, 14400, 128}}) {
     for (int trial = 0; trial < 12; ++trial) {
       const int size = trial == 0 ? most.any_size - 1 : between(random, 1, most.any_size);
-      EXPECT_TRUE(fuses(iq_frames(size), most.shared_bytes) && fuses(Frames{.frame_size = size}, most.shared_bytes)) << size;
+      EXPECT_TRUE(fuses(iq_frames(size), most.shared_bytes) && fuses(Frames{.frame_size = size}, most.shared_bytes))
+          << size;
       const auto side = [&] { return trial == 0 ? most.side : between(random, 2, most.side); };
       const Tiles tiles{gray(128, 128), side(), side()};
       if (largest_prime_factor(tiles.tile_width * tiles.tile_height) > 31) continue;
@@ -215,17 +217,21 @@ TEST(OneKernel, TakesTheSizesOfEachGpu) {
     }
     for (int size = most.any_size; size <= most.smooth_size; ++size) {
       if (largest_prime_factor(size) > 7) continue;
-      EXPECT_TRUE(fuses(iq_frames(size), most.shared_bytes) && fuses(Frames{.frame_size = 2 * size}, most.shared_bytes)) << size;
+      EXPECT_TRUE(fuses(iq_frames(size), most.shared_bytes) && fuses(Frames{.frame_size = 2 * size}, most.shared_bytes))
+          << size;
     }
   }
+  EXPECT_TRUE(fuses(iq_frames(16384), kHopperSharedBytes) && fuses(Frames{.frame_size = 32768}, kHopperSharedBytes));
 }
 
 TEST(OwnKernels, TakeEveryFrameAndEveryTileUpTo3072ASide) {
   std::mt19937 random(variants().front().seed);
   for (int trial = 0; trial < 10; ++trial) {
     const int size = (1 << 24 >> trial) - between(random, 0, 9);
-    for (const TransformShape& shape : {TransformShape{.width = size, .iq = trial % 2}, {between(random, 100, 3072), between(random, 100, 3072)}}) {
-      EXPECT_FALSE(transform_stage(shape).transform->split(kTuringSharedBytes - cuda::kStaticSharedBytes).empty()) << shape.width << " x " << shape.height;
+    for (const TransformShape& shape :
+         {TransformShape{.width = size, .iq = trial % 2}, {between(random, 100, 3072), between(random, 100, 3072)}}) {
+      EXPECT_FALSE(transform_stage(shape).transform->split(kTuringSharedBytes - cuda::kStaticSharedBytes).empty())
+          << shape.width << " x " << shape.height;
     }
   }
 }

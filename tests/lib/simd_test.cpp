@@ -45,11 +45,12 @@ TEST_P(InstructionSet, TransformsPlainFramesOfWholeVectors) {
     int size = 32;
     for (const int least = 64 << trial % 9; size < least;) size *= one_of(random_, {2, 2, 2, 3, 5, 7});
     const bool iq = trial % 2 == 0;
-    const Frames frames{.signal = {.format = one_of(random_, {SampleFormat::f32, SampleFormat::s16}), .channels = iq ? 2 : 1},
-                        .frame_size = trial % 3 == 0 ? between(random_, 2, size) : size,
-                        .hop_size = size - 1,
-                        .fft_size = size,
-                        .iq = iq};
+    const Frames frames{
+        .signal = {.format = one_of(random_, {SampleFormat::f32, SampleFormat::s16}), .channels = iq ? 2 : 1},
+        .frame_size = trial % 3 == 0 ? between(random_, 2, size) : size,
+        .hop_size = size - 1,
+        .fft_size = size,
+        .iq = iq};
     Channels signal = noise(random_, frames.signal.channels, 3 * size);
     const Floats actual = run_frames(nullptr, frames, {Fft{}}, signal);
     ASSERT_TRUE(matches_bins(actual, reference_dft(reference_frames(frames, signal)))) << "size " << size;
@@ -65,7 +66,8 @@ TEST_P(InstructionSet, FindsPeaks) {
                       .ignore_dc = one_in(random_, 2)};
     if (trial % 2 == 0) {
       const bool iq = one_in(random_, 2);
-      const Frames frames{.signal = {.channels = 2}, .frame_size = between(random_, 12, 1200), .center = false, .iq = iq};
+      const Frames frames{
+          .signal = {.channels = 2}, .frame_size = between(random_, 12, 1200), .center = false, .iq = iq};
       Channels signal = noise(random_, 2, 6 * frames.frame_size);
       const Floats actual = run_frames(nullptr, frames, {fft, peaks}, signal);
       ASSERT_TRUE(matches_peaks(actual, reference_dft(reference_frames(frames, signal)), fft, peaks)) << trial;

@@ -78,8 +78,17 @@ TEST_P(RandomLargeTiles, HaveTheSpectraAndPeaksOfTheReference) {
 }
 
 TEST_P(Tiling, TakesTheSmallestAndThinnestTiles) {
-  for (const auto& [width, height] :
-       {std::pair{1, 1}, {2, 2}, {3, 1}, {1, 3}, {64, 2}, {2, 64}, {300, 1}, {1, 300}, {3, 3000}, {10243, 3}, {3, 10243}}) {
+  for (const auto& [width, height] : {std::pair{1, 1},
+                                      {2, 2},
+                                      {3, 1},
+                                      {1, 3},
+                                      {64, 2},
+                                      {2, 64},
+                                      {300, 1},
+                                      {1, 300},
+                                      {3, 3000},
+                                      {10243, 3},
+                                      {3, 10243}}) {
     expect_accurate(gpu(), random_, {gray(width + 5, height + 5), width, height, 0.5});
   }
 }

@@ -57,8 +57,9 @@ AssertionResult matches_peaks(std::span<const float> actual, const Table& spectr
   const std::array tolerances{0.002 * spectra.rate / spectra.width, 0.002 / spectra.height, 0.01, 0.00115};
   for (std::size_t at = 0; at < actual.size(); ++at) {
     const double value = expected[at / 4][at % 4];
-    if (std::isnan(value) ? std::isnan(actual[at]) : apart(actual[at], value, periods[at % 4]) <= tolerances[at % 4])
-      continue;
+    // Past bin 11000, the three roundings of a frequency in single precision come to more than the tolerance.
+    const double tolerance = std::max(tolerances[at % 4], 3 * 0x1p-24 * std::abs(value));
+    if (std::isnan(value) ? std::isnan(actual[at]) : apart(actual[at], value, periods[at % 4]) <= tolerance) continue;
     return AssertionFailure() << "row " << at / 4 / peaks.max_peaks << " rank " << at / 4 % peaks.max_peaks << " is "
                               << ::testing::PrintToString(std::vector(&actual[at / 4 * 4], &actual[at / 4 * 4] + 4))
                               << ", not " << ::testing::PrintToString(expected[at / 4]);

@@ -49,7 +49,8 @@ class BinKernel final : public Kernel {
   explicit BinKernel(const BinShape& shape) : shape_(shape) {}
 
   bool is_only_shift() const override {
-    return shape_.transform.iq && shape_.width == shape_.transform.width && shape_.output == Output::complex && !shape_.scaled;
+    return shape_.transform.iq && shape_.width == shape_.transform.width && shape_.output == Output::complex &&
+           !shape_.scaled;
   }
 
   void run(const void* any, RowSpan<const float> in, RowSpan<float> out, int count) override {

@@ -62,7 +62,8 @@ Wanted loading_pass(const BlockPass& pass, const float* samples, const float* wi
 }
 
 template <int Radix>
-Wanted block_pass(const BlockPass& pass, const float* /*samples*/, const float* /*window*/, float* work, Wanted wanted) {
+Wanted block_pass(const BlockPass& pass, const float* /*samples*/, const float* /*window*/, float* work,
+                  Wanted wanted) {
   const std::ptrdiff_t stride = pass.count * kPointFloats;
   const Complex<float>* twiddles = pass.twiddles.data();
   for (int block = pass.blocks; block > 0; --block, work += (Radix - 1) * stride, twiddles += Radix) {
@@ -84,8 +85,8 @@ class PolyphaseRows final : public Kernel {
   static bool takes(const TransformShape& shape) {
     constexpr int kMaxPoints = 1 << 15;  // Beyond, the passes would leave the second cache.
     const int points = transform_points(shape);
-    return kLanes > 1 && (shape.iq || is_packed(shape)) && points % kLanes == 0 && points >= (shape.iq ? 2 : 4) * kLanes * kLanes &&
-           points <= kMaxPoints && largest_prime_factor(points) <= 7;
+    return kLanes > 1 && (shape.iq || is_packed(shape)) && points % kLanes == 0 &&
+           points >= (shape.iq ? 2 : 4) * kLanes * kLanes && points <= kMaxPoints && largest_prime_factor(points) <= 7;
   }
 
   explicit PolyphaseRows(const TransformShape& shape)
@@ -93,7 +94,8 @@ class PolyphaseRows final : public Kernel {
     std::vector<int> bins{0};  // Of each block, modulo the number of blocks.
     for (const int radix : block_radices(static_cast<int>(length_))) {
       const auto blocks = static_cast<int>(bins.size());
-      BlockPass& pass = passes_.emplace_back(BlockPass{function_for(radix, blocks == 1, 0), radix, blocks, length_ / blocks / radix});
+      BlockPass& pass =
+          passes_.emplace_back(BlockPass{function_for(radix, blocks == 1, 0), radix, blocks, length_ / blocks / radix});
       for (const int bin : std::exchange(bins, {})) {
         for (int index = 0; index < radix; ++index) {
           pass.twiddles.push_back(pass_twiddle(radix, index, bin, blocks));
@@ -212,7 +214,9 @@ class PolyphaseRows final : public Kernel {
     int index = 0;
 
     SPECTRAL_INLINE Outputs operator[](int which) const { return {write, which}; }
-    SPECTRAL_INLINE void operator=(Point value) const { write(index, value); }  // NOLINT(misc-unconventional-assign-operator)
+    SPECTRAL_INLINE void operator=(Point value) const {
+      write(index, value);
+    }  // NOLINT(misc-unconventional-assign-operator)
   };
 
   void write_iq(float* out) const {

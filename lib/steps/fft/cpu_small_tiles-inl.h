@@ -42,7 +42,8 @@ class SmallTiles final : public Kernel {
       prefetch(out.data + first * kFloats / (Side * Side) * kLanes, kTogether * kFloats / (Side * Side) * kLanes);
       Real pixels[kTogether / kLanes][kLanes];
       SPECTRAL_UNROLL
-      for (int at = 0; at < kTogether; at += kLanes) load_transposed(in.data + first + at, in.pitch, pixels[at / kLanes]);
+      for (int at = 0; at < kTogether; at += kLanes)
+        load_transposed(in.data + first + at, in.pitch, pixels[at / kLanes]);
       SPECTRAL_UNROLL
       for (int at = 0; at < kTogether; at += Side) {
         Point line[kColumns];

@@ -52,7 +52,8 @@ class MatrixFft {
     for (Int64 column = 0; column < matrix_.columns; ++column) {
       for (Int64 k = 0; k < matrix_.rows; ++k) {
         const Complex<float> root = root_of_unity(k * column, length);
-        float* point = twiddles_.get() + (column / kLanes * rows_ + k / kLanes * kLanes + column % kLanes) * kPointFloats + k % kLanes;
+        float* point = twiddles_.get() +
+                       (column / kLanes * rows_ + k / kLanes * kLanes + column % kLanes) * kPointFloats + k % kLanes;
         point[0] = root.re;
         point[kLanes] = root.im;
       }

@@ -14,8 +14,8 @@ namespace spectral {
 namespace {
 
 constexpr int kMaxLanes = 1024;
-constexpr int kMaxLength = 20480;    // What the registers of a multiprocessor hold.
-constexpr int kUsualHeld = 36;  // Points in one thread's registers, unless a prime factor is larger.
+constexpr int kMaxLength = 20480;  // What the registers of a multiprocessor hold.
+constexpr int kUsualHeld = 36;     // Points in one thread's registers, unless a prime factor is larger.
 constexpr int kMaxPrime = 61;
 
 // Instructions for each point of a butterfly.

@@ -28,8 +28,7 @@ std::vector<Matrix> matrices_for(const TransformShape& shape, int points) {
   if (shape.height > 1) return {matrix_of(shape, shape.height, shape.width)};
   std::vector<Matrix> all;
   for (int height = 1; height <= std::min(points, kMaxSide); ++height) {
-    if (points % height == 0 && points / height <= kMaxSide)
-      all.push_back(matrix_of(shape, height, points / height));
+    if (points % height == 0 && points / height <= kMaxSide) all.push_back(matrix_of(shape, height, points / height));
   }
   return all;
 }

@@ -73,9 +73,7 @@ class FrameLoader final : public Loader {
 
   const float* samples(int row) override { return samples_at(row % shape_.channels, window_start(row)); }
 
-  Complex<float> mean(int row) override {
-    return mean_of({samples(row), 0}, row_floats_, 1, shape_.parts);
-  }
+  Complex<float> mean(int row) override { return mean_of({samples(row), 0}, row_floats_, 1, shape_.parts); }
 
  private:
   static constexpr int kMaxKeptFloats = 1 << 20;

@@ -20,7 +20,11 @@ template <int Dimensions>
 class PeakKernel final : public Kernel {
  public:
   explicit PeakKernel(const PeakShape& shape)
-      : shape_(shape), bins_(row_bins(shape.bins)), row_(shape), within_(shape, row_), pitch_(odd_lines(bins_ + kMargin + kMaxLanes)) {
+      : shape_(shape),
+        bins_(row_bins(shape.bins)),
+        row_(shape),
+        within_(shape, row_),
+        pitch_(odd_lines(bins_ + kMargin + kMaxLanes)) {
     if (SearchAcross::takes(shape)) across_.emplace(shape, row_);
     powers_ = Floats(batch_rows() * pitch_ + kMaxLanes);
   }
@@ -34,7 +38,9 @@ class PeakKernel final : public Kernel {
     for (int first = 0; first < count; first += batch_rows()) {
       const int rows = std::min(batch_rows(), count - first);
       for (int row = 0; row < rows; ++row) compute_powers(shape_.bins, values, in[first + row], powers[row]);
-      unsigned left = goes_across ? across_->run(values, {powers.data, pitch_}, {in[first], in.pitch}, {out[first], out.pitch}, rows) : (1U << rows) - 1;
+      unsigned left = goes_across ? across_->run(values, {powers.data, pitch_}, {in[first], in.pitch},
+                                                 {out[first], out.pitch}, rows)
+                                  : (1U << rows) - 1;
       for (; left != 0; left &= left - 1) {
         const int row = std::countr_zero(left);
         within_.run(values, powers[row], in[first + row], out[first + row]);
@@ -45,7 +51,8 @@ class PeakKernel final : public Kernel {
  private:
   static constexpr int kMargin = SearchWithin<Dimensions>::kMargin;
 
-  SPECTRAL_INLINE void compute_powers(const BinShape& shape, const PeakValues& values, const float* bins, float* to) const {
+  SPECTRAL_INLINE void compute_powers(const BinShape& shape, const PeakValues& values, const float* bins,
+                                      float* to) const {
     if (shape.output == Output::db) {
       map_vectors<1, 1>(bins, to, bins_, [](const float* from, float* power) HWY_ATTR {
         const Real db = load(from);

@@ -59,7 +59,8 @@ class SearchAcross {
   }
 
   // `powers` has kLanes rows. Returns a bit for each of the first `count` that it has given up on.
-  unsigned run(const PeakValues& values, RowSpan<const float> powers, RowSpan<const float> bins, RowSpan<float> out, int count) {
+  unsigned run(const PeakValues& values, RowSpan<const float> powers, RowSpan<const float> bins, RowSpan<float> out,
+               int count) {
     tags_[0] = values.ignore_dc != 0 && !shape_.bins.transform.iq ? 0 : ~kCellMask;
     fill_map(powers);
     Peak best[kMostPeaks];
@@ -136,7 +137,8 @@ class SearchAcross {
         const Key around = hn::Max(hn::Max(before, column), after);
         Key spread = distance(bits_at(cell - kLanes), bits_at(cell + kLanes));
         if constexpr (Planar) spread = spread + distance(bits_at(cell - down), bits_at(cell + down));
-        const Key key = hn::And(hn::Or(own + hn::ShiftRight<3>(spread), hn::Set(KeyTag{}, kCellMask)), hn::Set(KeyTag{}, *tag++));
+        const Key key =
+            hn::And(hn::Or(own + hn::ShiftRight<3>(spread), hn::Set(KeyTag{}, kCellMask)), hn::Set(KeyTag{}, *tag++));
         before = column;
         column = after;
         cell += kLanes;
@@ -156,7 +158,8 @@ class SearchAcross {
   // The highest key under `ceiling`, or 0. Those that are not under it wrap round to the other end.
   SPECTRAL_INLINE Key key_under(Key ceiling) const {
     Key highest[] = {hn::Zero(KeyTag{}) - ceiling, hn::Zero(KeyTag{})};
-    for (const float *key = keys_.get(), *end = key + std::ptrdiff_t{key_count_} * kLanes; key != end; key += kPairFloats) {
+    for (const float *key = keys_.get(), *end = key + std::ptrdiff_t{key_count_} * kLanes; key != end;
+         key += kPairFloats) {
       highest[0] = hn::Max(highest[0], bits_at(key) - ceiling);
       highest[1] = hn::Max(highest[1], bits_at(key + kLanes) - ceiling);
     }
@@ -185,7 +188,8 @@ class SearchAcross {
       const float* const first = corner + std::size_t{cells[lane]} * kLanes + lane;
       octaves[lane] = facts_[cells[lane]].octaves;
       SPECTRAL_UNROLL
-      for (int at = 0; at < 3 * kLines; ++at) around[at / 3][at % 3][lane] = first[at / 3 * down + std::ptrdiff_t{at % 3} * kLanes];
+      for (int at = 0; at < 3 * kLines; ++at)
+        around[at / 3][at % 3][lane] = first[at / 3 * down + std::ptrdiff_t{at % 3} * kLanes];
     }
     Real highest = splat(0);
     SPECTRAL_UNROLL
@@ -205,7 +209,8 @@ class SearchAcross {
 
   // Puts the stronger of the two first.
   static SPECTRAL_INLINE void order(Peak& first, Peak& second) {
-    const Mask swaps = hn::Or(second.level > first.level, hn::And(second.level == first.level, second.cell < first.cell));
+    const Mask swaps =
+        hn::Or(second.level > first.level, hn::And(second.level == first.level, second.cell < first.cell));
     const auto swap = [&](Real& a, Real& b) HWY_ATTR {
       const Real change = hn::IfThenElseZero(swaps, hn::Xor(a, b));
       a = hn::Xor(a, change);
@@ -231,7 +236,9 @@ class SearchAcross {
       const Mask is_open = hn::AndNot(given_up, hn::And(is_row, bound >= hn::Max(threshold, best[most - 1].level)));
       if (hn::AllFalse(Tag{}, is_open) || round == 8 * most + 16) return hn::And(is_row, hn::Or(given_up, is_open));
       Mask is_level = is_open;
-      Peak peak = peak_at<Planar>(hn::IfThenElseZero(hn::RebindMask(KeyTag{}, is_open), hn::And(key, hn::Set(KeyTag{}, kCellMask))), most_offset, is_level);
+      Peak peak = peak_at<Planar>(
+          hn::IfThenElseZero(hn::RebindMask(KeyTag{}, is_open), hn::And(key, hn::Set(KeyTag{}, kCellMask))),
+          most_offset, is_level);
       key = hn::IfThenElseZero(hn::RebindMask(KeyTag{}, is_open), key_under(key));
       given_up = hn::Or(given_up, hn::And(is_open, is_level));
       peak.level = hn::IfThenElse(hn::And(is_open, peak.level >= threshold), peak.level, splat(kNoLevel));
@@ -240,7 +247,8 @@ class SearchAcross {
   }
 
   // As PeakRules::fold() and describe().
-  void describe(const PeakValues& values, const Peak& peak, RowSpan<const float> bins, RowSpan<float> out, int count) const {
+  void describe(const PeakValues& values, const Peak& peak, RowSpan<const float> bins, RowSpan<float> out,
+                int count) const {
     const bool has_phase = shape_.bins.output == Output::complex;
     float cells[kLanes];
     store(peak.cell, cells);
@@ -286,7 +294,7 @@ class SearchAcross {
   Floats keys_;
   std::vector<std::uint32_t> tags_;  // For each cell, what clears its key or puts the cell in it.
   std::vector<Facts> facts_;
-  std::vector<int> cells_;  // Of each position.
+  std::vector<int> cells_;                                         // Of each position.
   std::vector<std::pair<std::ptrdiff_t, std::ptrdiff_t>> copies_;  // To a cell, from a cell.
 };
 

@@ -73,7 +73,8 @@ class SearchWithin {
     float* tops = tops_.get();
     Real highest = splat(0);
     Real zero_or_nan = splat(map[0] * 0);
-    for (std::ptrdiff_t first = 0, end = std::ptrdiff_t{blocks_} * kBlock; first < end; first += kBlock, tops += kLanes) {
+    for (std::ptrdiff_t first = 0, end = std::ptrdiff_t{blocks_} * kBlock; first < end;
+         first += kBlock, tops += kLanes) {
       Real top = splat(0);
       Real sum = splat(0);
       SPECTRAL_UNROLL
@@ -126,7 +127,8 @@ class SearchWithin {
       if (floor == lowest) return;
       ceiling = floor;
       const std::size_t last = next + most - taken_.size() - 1;
-      floor = std::max(lowest, last < found_.size() ? found_[last].power : floor * (2 * taken_.size() > most ? 0.75F : 0.25F));
+      floor = std::max(lowest,
+                       last < found_.size() ? found_[last].power : floor * (2 * taken_.size() > most ? 0.75F : 0.25F));
     }
   }
 
@@ -142,13 +144,15 @@ class SearchWithin {
     unsorted_.assign(rest.begin(), rest.end());
     std::int64_t keys[kFew];
     for (std::size_t at = 0; at < rest.size(); ++at)
-      keys[at] = (std::int64_t{std::bit_cast<int>(rest[at].power)} << 32) - (std::int64_t{rest[at].position} << 6) - static_cast<std::int64_t>(at);
+      keys[at] = (std::int64_t{std::bit_cast<int>(rest[at].power)} << 32) - (std::int64_t{rest[at].position} << 6) -
+                 static_cast<std::int64_t>(at);
     for (std::size_t at = 0; at < rest.size(); ++at)
       rest[std::count_if(keys, keys + rest.size(), [&](std::int64_t key) { return key > keys[at]; })] = unsorted_[at];
   }
 
   // Out of line, so that its registers are not taken from the search.
-  static HWY_NOINLINE Candidate walk_from(const PeakShape& shape, const PeakValues& values, PowerRow row, int position) {
+  static HWY_NOINLINE Candidate walk_from(const PeakShape& shape, const PeakValues& values, PowerRow row,
+                                          int position) {
     return Rules{shape, values, row}.candidate(position);
   }
 
@@ -160,7 +164,8 @@ class SearchWithin {
     for (int first = 0; first < blocks_; first += kBatch) {
       std::uint32_t blocks = 0;
       for (int block = std::min(first + kBatch, blocks_) - 1; block >= first; --block)
-        blocks = 2 * blocks + (hn::AllFalse(Tag{}, load(tops + std::ptrdiff_t{block} * kLanes) >= splat(floor)) ? 0 : 1);
+        blocks =
+            2 * blocks + (hn::AllFalse(Tag{}, load(tops + std::ptrdiff_t{block} * kLanes) >= splat(floor)) ? 0 : 1);
       int* end = cells_.data();
       for (; blocks != 0; blocks &= blocks - 1) {
         const int start = (first + std::countr_zero(blocks)) * kBlock;

@@ -22,7 +22,9 @@ struct PeakStep {
     return Value{Shape.bins.output == Output::db ? -1e30F : 0};
   }
 
-  static SPECTRAL_INLINE float just_under(float bin) { return bin - (fabsf(bin) + (Shape.bins.output == Output::db ? 4 : 0)) * 0x1p-22F; }
+  static SPECTRAL_INLINE float just_under(float bin) {
+    return bin - (fabsf(bin) + (Shape.bins.output == Output::db ? 4 : 0)) * 0x1p-22F;
+  }
   static SPECTRAL_INLINE Complex<float> just_under(Complex<float> bin) {
     return {bin.re * (1 - 0x1p-22F), bin.im * (1 - 0x1p-22F)};
   }
