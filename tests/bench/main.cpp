@@ -37,7 +37,8 @@ void run(Names workloads) {
       {"sweep", sweep_section},
 #endif
   };
-  if (std::erase(workloads, "--no-avx512") > 0) hwy::DisableTargets(HWY_AVX2 - 1);
+  if (std::erase(workloads, "--no-avx512") > 0)
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));
   std::vector<Section> chosen;
   for (const Section& section : all) {
     if (std::erase(workloads, section.name) > 0) chosen.push_back(section);

@@ -64,16 +64,16 @@ void run_trials(std::span<const std::string> names, const std::vector<Peaks>& se
 // Frames overlap by three quarters, and IQ and tiles by half.
 Names usual_sizes() {
   constexpr int kFloats = 1 << 26;
-  std::vector<int> sizes{37,   100,  243,  400,  441,   680,   1009,  1102,  2401,   3000,
-                         3553, 3844, 4093, 6000, 10000, 19683, 44100, 96000, 100003, 1000000};
-  for (int power = 5; power <= 23; ++power) sizes.push_back(1 << power);
+  std::vector<int> sizes{37,   100,  243,  400,   441,   680,   1009,  1102,  2401,  3000,   3553,
+                         3844, 4093, 6000, 10000, 12289, 19683, 68921, 44100, 96000, 100003, 1000000};
+  for (int power = 5; power <= 24; ++power) sizes.push_back(1 << power);
   std::ranges::sort(sizes);
   Names names;
   for (const int size : sizes) names.push_back(text("frames:", size, ":", size / 4, ":", size, ":", kFloats / size));
   for (const int size : sizes) names.push_back(text("iq:", size, ":", size / 2, ":", size, ":", kFloats / 2 / size));
-  for (const int size : {8, 16, 24, 31, 32, 48, 64, 96, 100, 128, 200, 256, 512, 1000, 1024, 2048})
+  for (const int size : {8, 16, 24, 31, 32, 37, 48, 64, 96, 100, 101, 128, 200, 256, 512, 1000, 1024, 2048})
     names.push_back(text("tiles:", size, ":", size / 2, ":3840:2160"));
-  names.insert(names.end(), {"pictures:1920:1080:4", "pictures:3840:2160:1"});
+  names.insert(names.end(), {"pictures:1920:1080:4", "pictures:3840:2160:1", "pictures:10243:128:8"});
   return names;
 }
 

@@ -81,29 +81,46 @@ TEST_P(Described, InterlacedPixelsAreKept) {
 }
 
 // A GPU draws by itself what GStreamer's converter and Cairo draw on the host.
-TEST_P(Described, StrokesAndColoursAreThoseOfTheHost) {
+Bytes zone_plate(const char* format, int pace, const std::string& elements) {
+  const Pipeline pipeline(text("videotestsrc num-buffers=1 pattern=zone-plate kx2=", pace, " ky2=", pace,
+                               " foreground-color=0xffe08030 background-color=0xff204090 ! video/x-raw, width=322, "
+                               "height=242, format=",
+                               format, elements, " ! appsink name=sink"));
+  return to_bytes(pipeline.collect().at(0).get());
+}
+
+void expect_same_bgrx(const Bytes& actual, const Bytes& expected, const char* format) {
+  ASSERT_EQ(actual.size(), expected.size());
+  double sum = 0;
+  int most = 0;
+  for (std::size_t at = 0; at < actual.size(); ++at) {
+    const int difference = at % 4 == 3 ? 0 : std::abs(actual[at] - expected[at]);
+    sum += difference;
+    most = std::max(most, difference);
+  }
+  EXPECT_LT(sum / (3 * 322 * 242), 2) << format;
+  EXPECT_LT(most, 64) << format;
+}
+
+TEST_P(Described, StrokesAreThoseOfTheHost) {
   if (!on_gpu()) GTEST_SKIP() << "the host is the reference";
-  for (const char* format : {"NV12", "I420", "YUY2", "P010_10LE", "GRAY8", "GRAY16_BE", "RGB", "BGRA"}) {
+  for (const char* format : {"P010_10LE", "GRAY8", "GRAY16_BE", "RGB", "BGRA"}) {
     const auto drawn = [&](const char* backend) {
-      const Pipeline pipeline(
-          text("videotestsrc num-buffers=1 pattern=zone-plate kx2=20 ky2=20 foreground-color=0xffe08030 "
-               "background-color=0xff204090 ! video/x-raw, width=322, height=242, format=",
-               format, " ! cudatile2d window=hann remove-mean=true backend=", backend,
-               " ! cudafft ! cudapeak ! peakoverlay ! appsink name=sink"));
-      return to_bytes(pipeline.collect().at(0).get());
+      return zone_plate(
+          format, 20,
+          text(" ! cudatile2d window=hann remove-mean=true backend=", backend, " ! cudafft ! cudapeak ! peakoverlay"));
     };
-    const Bytes expected = drawn("cpu");
-    const Bytes actual = drawn("cuda");
-    ASSERT_EQ(actual.size(), expected.size());
-    double sum = 0;
-    int most = 0;
-    for (std::size_t at = 0; at < actual.size(); ++at) {
-      const int difference = at % 4 == 3 ? 0 : std::abs(actual[at] - expected[at]);
-      sum += difference;
-      most = std::max(most, difference);
-    }
-    EXPECT_LT(sum / (3 * 322 * 242), 2) << format;
-    EXPECT_LT(most, 64) << format;
+    expect_same_bgrx(drawn("cuda"), drawn("cpu"), format);
+  }
+}
+
+// The host is no reference here: GStreamer's quick conversions from 8-bit YUV are up to 4 levels too dark.
+TEST_P(Described, ColoursAreThoseOfTheSource) {
+  if (!on_gpu()) GTEST_SKIP() << "on the host, GStreamer converts them";
+  for (const char* format : {"NV12", "I420", "YUY2"}) {
+    expect_same_bgrx(
+        zone_plate(format, 4, " ! cudatile2d backend=cuda ! cudafft ! cudapeak threshold=100 ! peakoverlay"),
+        zone_plate("BGRx", 4, ""), format);
   }
 }
 

@@ -66,7 +66,7 @@ TEST_P(Transform, TakesLargePrimeFactors) {
 
 // On a GPU these take two kernels, or four if a prime factor is large.
 TEST_P(RandomLongFrames, HaveTheSpectraAndPeaksOfTheReference) {
-  int size = between(random_, 30000, 300000);
+  int size = GetParam().seed % 3 == 1 ? between(random_, 1000000, 2500000) : between(random_, 30000, 300000);
   while (GetParam().seed % 3 != 0 && !has_only_small_factors(size)) ++size;
   Frames frames = random_frames(random_, size);
   // Frames that are all but empty or symmetric have ties, which rounding decides.

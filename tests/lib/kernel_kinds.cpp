@@ -61,6 +61,7 @@ std::vector<KernelKind> kernel_kinds() {
       {"split_tiles", tiles(384, 288, 256, 288)},
       {"chirped_frames", Frames{.signal = stereo, .frame_size = 134, .remove_mean = true}, {"db"}},
       {"folded_frames", Frames{.signal = integers, .frame_size = 243}, {"loop"}},
+      {"thrice_split_frames", Frames{.signal = integers, .frame_size = 371293, .overlap = 0}, {"db"}},
       {"convolved_frames", Frames{.signal = integers, .frame_size = 20011}, {"db"}},
       {"block_tiles", tiles(64, 72, 31, 31), {"peaks", "delay"}},
       {"cufft_tiles", tiles(10243, 3, 10243, 2), {"loop"}},

@@ -145,6 +145,16 @@ TEST(KindsOfKernel, TakeEverySourceAndStepFusedAndInAChain) {
   EXPECT_EQ(steps.size(), 2 * std::variant_size_v<Step>);
 }
 
+TEST(KindsOfKernel, TakeEveryTransform) {
+  std::string sources;
+  for (const KernelKind& kind : kernel_kinds()) {
+    for (const cuda::KernelSource& kernel : kernels_of(program_of(kind.recipes[0]))) sources += kernel.text;
+  }
+  for (const char* name :
+       {"RowFft<", "TileFft<", "MatrixFft<", "MatrixColumns<", "MatrixLaterColumns<", "MatrixLines<"})
+    EXPECT_NE(sources.find(name), std::string::npos) << name;
+}
+
 TEST(ValuesForEachFrame, Compile) {
   for (const Source& source :
        {Source(Frames{.frame_size = 400}), Source(Frames{.frame_size = 64}), Source(Tiles{.picture = gray(64, 64)})}) {

@@ -146,6 +146,21 @@ TEST_P(Plateaus, ABroadTopIsNone) {
   EXPECT_THAT(peaks_of_powers(gpu(), powers, false, {.max_peaks = 8}), ElementsAre(FloatNear(3000, 0.1)));
 }
 
+TEST_P(Plateaus, AShoulderIsNoPeakAndHidesNone) {
+  const Peaks peaks{.max_peaks = 5, .interpolation = Interpolation::none};
+  Floats powers{0, 1, 0.99999, 3, 0, 2, 0, 0.5, 0};
+  powers.resize(513);
+  EXPECT_THAT(peaks_of_powers(gpu(), powers, false, peaks), ElementsAre(3, 5, 7));
+  powers[300] = 4, powers[301] = 1.49999, powers[302] = 1.5;
+  EXPECT_THAT(peaks_of_powers(gpu(), powers, false, peaks), ElementsAre(300, 3, 5, 7));
+}
+
+TEST_P(Plateaus, TheLastBinOfAnOddSizeIsLevelWithItsImage) {
+  const Layout layout = layout_of({bare_frames(9, false), {Fft{.output = Output::power}}});
+  EXPECT_THAT(used_slots(run_rows(gpu(), layout, Peaks{.max_peaks = 3}, {0, 1, 0, 1, 2}), 1),
+              Pointwise(FloatNear(1e-5), {4.5F, 1.0F}));
+}
+
 TEST_P(Plateaus, InACorrelationHaveTheirPeakNearestLagZero) {
   const auto lags_of = [&](const Floats& surface) {
     Layout layout = layout_of({Rows{layout_of({bare_frames(12, false), {Fft{}}})}, {Correlate{}}});

@@ -88,8 +88,8 @@ KernelCode matrix_type(const char* header, const char* name, const TeamShape& te
           text(name, "<", constant("TeamShape", team), ", ", constant("MatrixPlan", plan), more, ">")};
 }
 
-// One kernel of two.
-struct Half {
+// One kernel of a split.
+struct Part {
   LineSet set;
   TeamShape team;
   int registers = 0;
@@ -99,16 +99,19 @@ struct Half {
 // What it costs to meet global memory in runs of so many complex values.
 double run_penalty(int values) { return 1 + 2.4 * std::max(0.0, 1.0 / values - 1.0 / 16); }
 
-// The same for writing bins across lines. Parts of sectors are dear, and runs that are not aligned end in two.
+// The same for reading a row's samples and their weights, and writing their columns.
+double gather_penalty(int values, bool is_real) { return std::max(1.0, (is_real ? 14.0 : 11.0) / values); }
+
+// And for writing bins across lines. Parts of sectors are dear, and runs that are not aligned end in two.
 double scatter_penalty(int values, bool is_aligned) {
-  return is_aligned && values >= 4 ? run_penalty(values) : 1 + 16.0 / values;
+  return is_aligned && values >= 8 ? run_penalty(values) : 1 + 28.0 / values;
 }
 
 // Of a team that has so many neighbouring columns or lines.
 using Penalty = std::function<double(const LinePlan& line, int together)>;
 
-Half best_half(const std::vector<LineChoice>& choices, int count, const Penalty& penalty, int shared_bytes) {
-  Half best;
+Part best_part(const std::vector<LineChoice>& choices, int count, const Penalty& penalty, int shared_bytes) {
+  Part best;
   for (const LineChoice& choice : choices) {
     const int lanes = choice.plan.lanes;
     for (int together = 1; together <= std::min({count, kMaxTogether, 1024 / lanes}); ++together) {
@@ -128,56 +131,83 @@ Half best_half(const std::vector<LineChoice>& choices, int count, const Penalty&
 }
 
 struct Split {
-  Half columns;
-  Half lines;
+  Part columns;
+  Part lines;
+  Part later_columns{.cost = 0};
 
-  double cost() const { return columns.cost + lines.cost; }
+  double cost() const { return columns.cost + later_columns.cost + lines.cost; }
 };
 
 Split best_split(const TransformShape& shape, int points, KnownLines& known, int shared_bytes) {
   Split best;
-  for (const Matrix& matrix : matrices_for(shape, points)) {
-    const auto of_columns = [](const LinePlan& /*line*/, int together) { return 2 * run_penalty(together); };
+  const auto consider = [&](const Matrix& matrix, int folds) {
+    const auto of_columns = [&](const LinePlan& /*line*/, int together) {
+      return 2 * (matrix.is_folded ? gather_penalty(together, !shape.iq) : run_penalty(together));
+    };
+    // The kernels of a split in three have too little work to hide their traffic behind.
+    const auto of_rest = [](const LinePlan& /*line*/, int together) { return 4.4 * run_penalty(together); };
     const auto of_lines = [&](const LinePlan& line, int together) {
       const bool is_aligned = !matrix.is_real && matrix.height % 4 == 0;
       return run_penalty(line.lanes) +
              (matrix.is_folded && line.count > 1 ? scatter_penalty(together, is_aligned) : run_penalty(line.lanes));
     };
-    const Split split{best_half(known.of(matrix.height), matrix.columns(), of_columns, shared_bytes),
-                      best_half(known.of(matrix.width), matrix.lines(), of_lines, shared_bytes)};
+    const int first = matrix.height / folds;
+    Split split{best_part(known.of(first), folds * matrix.columns(), of_columns, shared_bytes),
+                best_part(known.of(matrix.width), matrix.lines(), of_lines, shared_bytes)};
+    if (folds > 1) split.later_columns = best_part(known.of(folds), first * matrix.columns(), of_rest, shared_bytes);
     if (split.cost() < best.cost()) best = split;
+  };
+  for (const Matrix& matrix : matrices_for(shape, points)) consider(matrix, 1);
+  for (int width = 64; shape.height == 1 && width <= std::min(1024, points / 1024); ++width) {
+    if (points % width != 0) continue;
+    const int height = points / width;
+    auto folds = static_cast<int>(std::sqrt(height));
+    while (height % folds != 0) --folds;
+    if (folds > 1 && height / folds <= kMaxSide) consider(matrix_of(shape, height, width), folds);
   }
   return best;
 }
 
-// The two kernels of a split. They end with tables `chirp` and `filter`, if those are not empty.
-std::vector<TransformCode> halves(const TransformShape& shape, Split split, const RootTable& chirp = {},
-                                  const RootTable& filter = {}) {
-  auto& [columns, lines] = split;
-  MatrixPlan plan{shape, with_best_pitch(columns.set, false, true),
-                  with_best_pitch(lines.set, true, shape.height == 1)};
+// The first and the last end with tables `chirp` and `filter`, if those are not empty.
+std::vector<TransformCode> kernels_of(const TransformShape& shape, Split split, const RootTable& chirp = {},
+                                      const RootTable& filter = {}) {
+  auto& [columns, lines, later] = split;
+  MatrixPlan plan{.transform = shape,
+                  .columns = with_best_pitch(columns.set, false, true),
+                  .lines = with_best_pitch(lines.set, true, shape.height == 1),
+                  .later_columns = with_best_pitch(later.set, false, true)};
   const Matrix matrix = matrix_of(plan);
   plan.middle_pitch = round_up(matrix.columns(), matrix.columns() < 128 ? 4 : 16);
   columns.team.pitch = plan.columns.together * plan.columns.pitch;
-  columns.team.runs_backwards = 1;
+  later.team.pitch = plan.later_columns.together * plan.later_columns.pitch;
   lines.team.pitch = plan.lines.together * plan.lines.pitch;
+  const bool has_later = later.set.line.points > 1;
+  (has_later ? later : columns).team.runs_backwards = 1;
   const int middle = matrix.height * plan.middle_pitch;
+  const LoadCode middle_load = dense_load_code({middle, 1, 1});
+  std::vector<TransformCode> kernels{{matrix_type("matrix_columns.cuh", "MatrixColumns", columns.team, plan),
+                                      columns.team, columns.registers, joined(columns_table(plan), chirp),
+                                      dense_load_code(shape), Int64{8} * middle}};
+  if (has_later) {
+    const int done = columns.set.line.points;
+    kernels.push_back({matrix_type("matrix_later_columns.cuh", "MatrixLaterColumns", later.team, plan), later.team,
+                       later.registers, line_table(later.set.line, done, done), middle_load, Int64{8} * middle});
+  }
   const auto bins = static_cast<int>(filter.empty() ? spectrum_bins(shape) : filter.size());
-  return {{matrix_type("matrix_columns.cuh", "MatrixColumns", columns.team, plan), columns.team, columns.registers,
-           joined(columns_table(plan), chirp), dense_load_code(shape), Int64{8} * middle},
-          {matrix_type("matrix_lines.cuh", "MatrixLines", lines.team, plan, text(", ", filter.size())), lines.team,
-           lines.registers, joined(lines_table(plan), filter), dense_load_code({middle, 1, 1}), Int64{8} * bins}};
+  kernels.push_back({matrix_type("matrix_lines.cuh", "MatrixLines", lines.team, plan, text(", ", filter.size())),
+                     lines.team, lines.registers, joined(lines_table(plan), filter), middle_load, Int64{8} * bins});
+  return kernels;
 }
 
 // Bluestein's algorithm over two split transforms.
 std::vector<TransformCode> convolution(const TransformShape& shape, const Split& split) {
-  const int length = split.columns.set.line.points * split.lines.set.line.points;
+  const int length = split.columns.set.line.points * split.later_columns.set.line.points * split.lines.set.line.points;
   const int outputs = spectrum_width(shape);
   const Chirp chirp = make_chirp(shape.width, outputs, length);
   RootTable last(outputs);
   std::transform(chirp.chirp.begin(), chirp.chirp.begin() + outputs, last.begin(), conjugated);
-  std::vector<TransformCode> kernels = halves(shape, split, chirp.chirp, chirp_filter(chirp));
-  std::ranges::move(halves({length, 1, 1}, split, {}, last), std::back_inserter(kernels));
+  std::vector<TransformCode> kernels = kernels_of(shape, split, chirp.chirp, chirp_filter(chirp));
+  std::ranges::move(kernels_of({length, 1, 1}, split, {}, last), std::back_inserter(kernels));
   return kernels;
 }
 
@@ -242,7 +272,7 @@ std::vector<TransformCode> split_code(const TransformShape& shape, int shared_by
     }
   }
   if (2 * padded.cost() < direct.cost()) return convolution(shape, padded);
-  return direct.cost() == kNever ? std::vector<TransformCode>{} : halves(shape, direct);
+  return direct.cost() == kNever ? std::vector<TransformCode>{} : kernels_of(shape, direct);
 }
 
 }  // namespace spectral

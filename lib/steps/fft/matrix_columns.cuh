@@ -12,14 +12,15 @@ class MatrixColumns {
   static constexpr MatrixPlan kPlan = Plan;
   static constexpr Matrix kMatrix = matrix_of(kPlan);
   static constexpr int kWidth = kMatrix.width;
-  static constexpr int kHeight = kMatrix.height;
+  static constexpr int kHeight = kPlan.columns.line.points;
+  static constexpr int kFolds = kPlan.later_columns.line.points;  // So many lines lie side by side as one.
   static constexpr int kColumns = kMatrix.columns();
   static constexpr int kPitch = kPlan.middle_pitch;
   static constexpr bool kFolded = kMatrix.is_folded;
   static constexpr bool kReal = kMatrix.is_real;
   static constexpr bool kIq = kPlan.transform.iq;
   static constexpr int kSamples = kPlan.transform.width * kPlan.transform.height;
-  static constexpr int kLineFloats = kWidth * (kIq ? 2 : 1);
+  static constexpr int kLineFloats = kFolds * kWidth * (kIq ? 2 : 1);
 
   using Line = LineFft<kPlan.columns.line>;
   using In = typename Line::In;
@@ -43,17 +44,23 @@ class MatrixColumns {
   }
 
  private:
-  using Column = LineThreads<Threads, kPlan.columns, kColumns, false>;
+  using Column = LineThreads<Threads, kPlan.columns, kFolds * kColumns, false>;
+
+  static SPECTRAL_INLINE int fold_of(const Column& column) {
+    return kFolds == 1 ? 0 : static_cast<unsigned>(column.line) / kColumns;
+  }
 
   struct Map {
     static constexpr int kSlots = Out::kCount;
-    static constexpr int kLength = kHeight * kPitch;
+    static constexpr int kLength = kHeight * kFolds * kPitch;
     static constexpr bool kInOrder = false;
     Column column;
 
     SPECTRAL_INLINE bool has(int slot) const { return column.has_line && column.lane_in(0, Out::lanes(slot)); }
     SPECTRAL_INLINE int line(int slot) const { return Out::first(slot) + column.lane; }
-    SPECTRAL_INLINE int position(int slot) const { return line(slot) * kPitch + column.line; }
+    SPECTRAL_INLINE int position(int slot) const {
+      return line(slot) * kFolds * kPitch + (column.line + fold_of(column) * (kPitch - kColumns));
+    }
   };
 
   // Where the real or the imaginary `part` of a column's point lies in the load's row.
@@ -65,14 +72,15 @@ class MatrixColumns {
 
     // The point is `lane` on from `first`, of which the compiler knows only the latter.
     SPECTRAL_INLINE Place(const Column& column, int first, int lane, int part) {
-      const int across = kIq ? 2 * column.line + part : column.line + part * kColumns;
+      const int across =
+          kIq ? 2 * column.line + part : column.line + fold_of(column) * (kWidth - kColumns) + part * kColumns;
       x = kFolded ? first * kLineFloats + (lane * kLineFloats + across) : across;
       y = kFolded ? 0 : first + lane;
       const int lowest = kFolded ? first * kLineFloats : kIq ? 0 : part * kColumns;
       const int beyond =
           kFolded ? lesser(first + Column::kSize, kHeight) * kLineFloats : lesser(lowest + kColumns, kWidth);
-      is_covered = (part == 0 || kIq || (kReal && (kWidth % 2 == 0 || across < kWidth))) && beyond > Load::kFirst &&
-                   lowest < Load::kLast && (lowest >= Load::kFirst || x >= Load::kFirst) &&
+      is_covered = (part == 0 || kIq || (kReal && (kWidth % 2 == 0 || across < (fold_of(column) + 1) * kWidth))) &&
+                   beyond > Load::kFirst && lowest < Load::kLast && (lowest >= Load::kFirst || x >= Load::kFirst) &&
                    (beyond <= Load::kLast || x < Load::kLast) &&
                    (kFolded || Load::kLines == kHeight || is_lane_in<Column::kSize>(lane, 0, Load::kLines - first));
     }
@@ -148,7 +156,8 @@ class MatrixColumns {
       Point& point = points[slot];
       if constexpr (Load::kRemovesMean) point = point - mean;
       point = {point.re * first, point.im * second};
-      if (kSamples != kWidth * kHeight && re.is_covered) point = point * table_entry(chirp + re.x / (kIq ? 2U : 1U));
+      if (kSamples != kWidth * kMatrix.height && re.is_covered)
+        point = point * table_entry(chirp + re.x / (kIq ? 2U : 1U));
     }
   }
 };

@@ -22,6 +22,9 @@ struct MatrixPlan {
   LineSet columns;
   LineSet lines;
   int middle_pitch = 1;  // Complex values from line to line, between the two halves.
+  // Columns that are too long for a team to take several are folded in turn. `columns` then takes their first
+  // passes, and a kernel of its own these.
+  LineSet later_columns{};
 };
 
 struct Matrix {
@@ -40,7 +43,7 @@ constexpr Matrix matrix_of(const TransformShape& shape, int height, int width) {
 }
 
 constexpr Matrix matrix_of(const MatrixPlan& plan) {
-  return matrix_of(plan.transform, plan.columns.line.points, plan.lines.line.points);
+  return matrix_of(plan.transform, plan.columns.line.points * plan.later_columns.line.points, plan.lines.line.points);
 }
 
 }  // namespace spectral

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <limits>
 #include <vector>
 
@@ -104,15 +105,32 @@ class SearchWithin {
     return hn::GetLane(hn::MaxOfLanes(Tag{}, highest)) + hn::GetLane(hn::SumOfLanes(Tag{}, zero_or_nan));
   }
 
-  // The floors change only the speed. The first is the one that would have done for the rows before.
+  // Within an eighth of an octave, the highest floor that so many of the tops reach.
+  SPECTRAL_INLINE float floor_for(std::size_t wanted, float lowest, float highest) const {
+    constexpr hn::RebindToSigned<Tag> kInts;
+    const float* const end = tops_.get() + std::ptrdiff_t{blocks_} * kLanes;
+    int floor = std::bit_cast<int>(lowest);
+    for (int span = std::bit_cast<int>(highest) - floor; span > 1 << 20;) {
+      span -= span / 2;
+      const Real trial = splat(std::bit_cast<float>(floor + span));
+      auto counts = hn::Zero(kInts);
+      for (const float* top = tops_.get(); top != end; top += kLanes)
+        counts = counts - hn::BitCast(kInts, hn::VecFromMask(Tag{}, load(top) >= trial));
+      floor += static_cast<std::size_t>(hn::GetLane(hn::SumOfLanes(kInts, counts))) >= wanted ? span : 0;
+    }
+    return std::bit_cast<float>(floor);
+  }
+
+  // The floors change only the speed.
   SPECTRAL_INLINE void search(const Rules& rules, float highest) {
     const float lowest = rules.values.threshold_power;
     if (!(highest >= lowest)) return;
     const auto most = static_cast<std::size_t>(shape_.max_peaks);
     found_.clear();
     std::size_t next = 0;
+    std::size_t wanted = most + most * Dimensions / 3;
     float ceiling = std::numeric_limits<float>::infinity();
-    for (float floor = std::max(highest * usual_share_, lowest);;) {
+    for (float floor = most == 1 ? std::max(0.8F * highest, lowest) : floor_for(wanted, lowest, highest);;) {
       collect(rules, floor, ceiling);
       sort_from(next);
       for (; next < found_.size() && found_[next].power >= floor; ++next) {
@@ -120,15 +138,13 @@ class SearchWithin {
         const auto is_close = [&](const Candidate& other) { return rules.are_too_close(position, other.position); };
         if (std::ranges::any_of(taken_, is_close)) continue;
         taken_.push_back(found_[next]);
-        if (taken_.size() < most) continue;
-        usual_share_ += (std::clamp(found_[next].power / highest, 0.01F, 1.0F) - usual_share_) / 4;
-        return;
+        if (taken_.size() == most) return;
       }
       if (floor == lowest) return;
       ceiling = floor;
       const std::size_t last = next + most - taken_.size() - 1;
-      floor = std::max(lowest,
-                       last < found_.size() ? found_[last].power : floor * (2 * taken_.size() > most ? 0.75F : 0.25F));
+      floor =
+          last < found_.size() ? found_[last].power : floor_for(wanted *= 3, lowest, std::max(0.8F * floor, lowest));
     }
   }
 
@@ -138,7 +154,7 @@ class SearchWithin {
     const std::span rest = std::span(found_).subspan(first);
     if (rest.size() <= 1) return;
     if (rest.size() > kFew) {
-      std::ranges::sort(rest, [](const Candidate& a, const Candidate& b) { return a.outranks(b); });
+      std::ranges::sort(rest, std::mem_fn(&Candidate::outranks));
       return;
     }
     unsorted_.assign(rest.begin(), rest.end());
@@ -146,8 +162,11 @@ class SearchWithin {
     for (std::size_t at = 0; at < rest.size(); ++at)
       keys[at] = (std::int64_t{std::bit_cast<int>(rest[at].power)} << 32) - (std::int64_t{rest[at].position} << 6) -
                  static_cast<std::int64_t>(at);
-    for (std::size_t at = 0; at < rest.size(); ++at)
-      rest[std::count_if(keys, keys + rest.size(), [&](std::int64_t key) { return key > keys[at]; })] = unsorted_[at];
+    for (std::size_t at = 0; at < rest.size(); ++at) {
+      std::size_t rank = 0;
+      for (std::size_t other = 0; other < rest.size(); ++other) rank += keys[other] > keys[at] ? 1 : 0;
+      rest[rank] = unsorted_[at];
+    }
   }
 
   // Out of line, so that its registers are not taken from the search.
@@ -205,7 +224,6 @@ class SearchWithin {
   Floats tops_;    // For each block, the highest bound in each lane.
   Floats counts_;  // All ones for a cell that can be a peak.
   std::vector<int> cells_;
-  float usual_share_ = 0.9F;  // Of the highest bound, which the last peak of a row has.
   std::vector<Candidate> found_;
   std::vector<Candidate> unsorted_;
   std::vector<Candidate> taken_;

@@ -41,10 +41,12 @@ struct PeakStep {
     team.sync();
     int* const taken = reinterpret_cast<int*>(team.scratch + kRead);
     bool is_void = false;
+    int refuted = -1;
     // Plateaus are rare, and their code would slow the quick searches. A row that has one is searched again.
 #pragma unroll 1
     for (bool may_retry = most_peaks(Shape) > 1;; may_retry = false) {
       Ranking<Shape, Team, false> quick(team, {bins, values}, taken, launch);
+      quick.refuted = refuted;
       if constexpr (quick.kMost == 1) {
         search_one(quick);
       } else {
@@ -57,11 +59,13 @@ struct PeakStep {
         is_void |= is_doubted;
         break;
       }
-      // Noise has ties, and the thorough search is slow for many peaks. The quick one can do without a tie's loser.
+      // Noise has ties and shoulders, and the thorough search is slow for many peaks. The quick one can do without such
+      // a maximum, once that has left its key to a tie's winner.
       const Plateau plateau = is_doubted ? quick.rules().walk(quick.level_at) : Plateau{true};
       is_void = plateau.is_flat;
       if (!team.any(is_void | !plateau.is_peak)) return;
       const bool has_plateau = team.max(is_void) != 0;
+      refuted = static_cast<int>(team.max(plateau.is_peak ? 0 : quick.level_at + 1)) - 1;
       team.sync();
       if (!plateau.is_peak && !has_plateau) bins[quick.level_at] = just_under(bins[quick.level_at]);
       team.sync();

@@ -46,6 +46,7 @@ struct Ranking {
   // Unless it `WalksPlateaus`: the maximum that this lane has found to be level with a neighbour.
   enum : int { kNone = -1, kSeveral = -2 };
   int level_at = kNone;
+  int refuted = kNone;  // Such a maximum that is known to be no peak.
 
   SPECTRAL_INLINE Ranking(const Team& team, const PeakRow<Shape>& row, int* taken, const Launch& launch)
       : team(team),
@@ -61,6 +62,7 @@ struct Ranking {
   SPECTRAL_INLINE Candidate candidate(int position) {
     Candidate peak = rules().template candidate<WalksPlateaus>(position);
     if (!WalksPlateaus && peak.is_plateau) {
+      if (position == refuted) return {};
       level_at = level_at == kNone || level_at == position ? position : kSeveral;
       peak.is_plateau = false;
     }

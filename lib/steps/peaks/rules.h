@@ -154,8 +154,8 @@ struct PeakRules {
   // Fills `around`, which is [y][x], and returns the highest of the other bins in it. One that is cut off is too high.
   SPECTRAL_INLINE float read_around(int position, float (&around)[3][3]) const {
     const Cell point = point_at(position);
-    // Only in such spectra is a bin its own neighbour other than by chance.
-    const bool meets_itself = period() == 1 || (shape.dimensions == 2 && height() == 1);
+    // Only along an odd size does a bin lie next to its own mirror image, with which it makes no plateau.
+    const bool meets_itself = period() % 2 == 1 || (shape.dimensions == 2 && height() % 2 == 1);
     float highest = 0;
     around[1][1] = row.power(position);
     SPECTRAL_UNROLL

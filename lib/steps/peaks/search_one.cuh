@@ -14,17 +14,22 @@ SPECTRAL_INLINE void search_one(Ranks& ranking) {
   unsigned key = next_key(share.keys, 0);
   bool is_finite = true;
   float best = 0;
-  const auto could_win = [&] { return is_finite & (key >= __float_as_uint(greater(best, threshold)) - kRiseSlack); };
-  while (ranking.team.any(could_win())) {
-    if (could_win()) {
+  unsigned level_key = 0;  // Of the first maximum that was level with a neighbour.
+  const auto could_win = [&](unsigned own) {
+    return is_finite & (own >= __float_as_uint(greater(best, threshold)) - kRiseSlack);
+  };
+  while (ranking.team.any(could_win(key))) {
+    if (could_win(key)) {
       const int position = share.position(ranking.team.lane, key & kSlotMask);
       ranking.consider(position);
       if (!(ranking.row.power(position) <= kMaxPower)) ranking.offer.power = not_a_number();
+      if (ranking.level_at != ranking.kNone) level_key = greater(level_key, key);
       key = next_key(share.keys, key);
     }
     best = ranking.highest(ranking.offer.power);
     is_finite = best <= kMaxPower;
   }
+  if (!could_win(level_key)) ranking.level_at = ranking.kNone;
   ranking.take(is_finite & (best > 0), best);
   ranking.clear_unused();
 }
