@@ -156,6 +156,21 @@ TEST_P(Tiling, AFlatTileHasNoPeaksOnceItsMeanIsRemoved) {
   }
 }
 
+TEST_P(Tiling, ANanSpoilsOnlyItsOwnTileOfAnAwkwardSize) {
+  for (const auto& [width, height] : {std::pair{10243, 2}, {10243, 3}, {7, 10244}}) {
+    const int across = width < height ? 3 : 1;
+    const Tiles tiles{gray(across * width, 3 / across * height, PixelWord::f32), width, height};
+    std::vector<Image> picture = noise(random_, tiles.picture);
+    const Floats clean = run_tiles(gpu(), tiles, {Fft{}}, picture);
+    picture[0].pixels[across == 3 ? width : width * height] = NAN;
+    const Floats spoilt = run_tiles(gpu(), tiles, {Fft{}}, picture);
+    const std::size_t each = clean.size() / 3;
+    EXPECT_TRUE(std::isnan(spoilt[each]));
+    for (const std::size_t first : {std::size_t{0}, 2 * each})
+      EXPECT_TRUE(std::equal(&clean[first], &clean[first] + each, &spoilt[first])) << width << " x " << height;
+  }
+}
+
 TEST_P(Tiling, TakesTheRouteThatTheManualNames) {
   const auto route = [](int width, int height) {
     return std::string(Plan({Tiles{gray(width, height), 0}, {Fft{}}}, gpu()).route());

@@ -24,6 +24,8 @@ std::optional<CostedCode> row_code(const TransformShape& shape, const TransformR
     give_scratch(team, std::max({choice.scratch, points + 2 + std::min(team.size + 1, 16),
                                  room.scratch == 0 ? 0 : room.scratch + 2 * team.size}));
     const double scattered_access = team.size < 16 ? points * (2 + 48.0 / team.size) : 0;
+    // A row that only just fills a multiprocessor does with a few registers less, rather than take two kernels.
+    if (resident_blocks(team, choice.registers) == 0) choice.registers -= 8;
     const double cost = team_cost(team, 40 + choice.work, choice.registers, room.shared_bytes) + scattered_access;
     if (cost >= best.cost) continue;
     plan = choice.plan;

@@ -5,7 +5,7 @@
 
 namespace spectral {
 
-constexpr int kMaxPasses = 4;
+constexpr int kMaxPasses = 5;
 
 // If the radices multiply to more than `points`, the DFT is Bluestein's convolution with a chirp, of that length.
 struct LinePlan {

@@ -5,10 +5,12 @@
 
 namespace spectral {
 
-// The keys in one batch of a search for several peaks. On noise, two in three settle in 1-D, and fewer in 2-D.
+// The keys in one batch of a search for several peaks. On noise, two in three settle in 1-D, and fewer in 2-D. The
+// larger a tile, the closer its highest peaks lie, and the fewer settle.
 constexpr int batch_room(const PeakShape& shape) {
   const int possible = divide_up(shape.bins.width, 2) * divide_up(shape.bins.transform.height, 2);
-  return lesser(lesser(round_up((shape.dimensions == 1 ? 6 : 9) * shape.max_peaks / 2, 8), 128), possible);
+  const int wanted = shape.dimensions == 1 ? 3 * shape.max_peaks : greater(9 * shape.max_peaks / 2, possible / 12);
+  return lesser(lesser(round_up(wanted, 8), 128), possible);
 }
 
 // These count complex values of shared memory.
