@@ -3,6 +3,17 @@
 #include <algorithm>
 
 namespace spectral::cpu {
+namespace {
+
+// GCC returns from some kernels with the upper halves of the vectors in use. On Intel's processors that slows all SSE
+// code of the thread, the application's too.
+void clear_upper_halves() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+#endif
+}
+
+}  // namespace
 
 RowLoop::RowLoop(const Program& program)
     : loader_(program.source.make_loader ? program.source.make_loader() : nullptr),
@@ -34,11 +45,8 @@ void RowLoop::start(const Job& job, const SourceArgs& source) {
 void RowLoop::run_stage(const Job& job, std::size_t index, RowSpan<const float> in, RowSpan<float> out, int count) {
   const Stage& stage = job.program.stages[stages_[index]];
   if (!stage.is_per_frame) return kernels_[index]->run(stage.values.data(), in, out, count);
-  for (int row = 0; row < count; ++row) {
-    const Int64 number = in.first_row + row;
-    kernels_[index]->run(job.values_of(stages_[index]) + number / job.program.rows_per_frame * stage.values.size(),
-                         {in[row], in.pitch, number}, {out[row], out.pitch, number}, 1);
-  }
+  kernels_[index]->run_each({job.values_of(stages_[index]), stage.values.size(), job.program.rows_per_frame}, in, out,
+                            count);
 }
 
 void RowLoop::run(const Job& job, int first, int end) {
@@ -71,6 +79,7 @@ void RowLoop::run(const Job& job, int first, int end) {
       run_stage(job, index, {in.data, in.pitch, first}, out, count);
       in = {out.data, out.pitch};
     }
+    clear_upper_halves();
   }
 }
 

@@ -42,6 +42,15 @@ class Loader {
   virtual Complex<float> mean(int /*row*/) { return {0, 0}; }
 };
 
+// The values of a stage that differ from frame to frame, by the row of the job.
+struct RowValues {
+  const Byte* first;
+  std::size_t bytes;
+  Int64 rows_per_frame;
+
+  const void* operator[](Int64 row) const { return first + row / rows_per_frame * bytes; }
+};
+
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -56,6 +65,12 @@ class Kernel {
   virtual bool is_only_shift() const { return false; }
   // `values` are the stage's.
   virtual void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) = 0;
+  virtual void run_each(const RowValues& values, RowSpan<const float> in, RowSpan<float> out, int count) {
+    for (int row = 0; row < count; ++row) {
+      const Int64 number = in.first_row + row;
+      run(values[number], {in[row], in.pitch, number}, {out[row], out.pitch, number}, 1);
+    }
+  }
 };
 
 // A program on one thread.

@@ -15,9 +15,9 @@ class CufftBatch {
  public:
   CufftBatch(const std::shared_ptr<Context>& context, const TransformShape& shape, int rows);
 
-  // cuFFT carries two neighbouring lines of odd length as one complex line. If they were of different tiles, one's NaN
-  // or loudness would spoil the other.
-  static bool keeps_rows_apart(const TransformShape& shape) { return shape.width % 2 == 0 || shape.height % 2 == 0; }
+  // cuFFT carries two real lines of odd length as one complex line, so that in a batch a row's NaN or loudness would
+  // spoil its neighbour.
+  static bool keeps_rows_apart(const TransformShape& shape) { return is_packed(shape); }
 
   // The context is current. `in` may be overwritten.
   void run(Byte* in, Byte* out, void* stream) const;

@@ -73,7 +73,7 @@ Names usual_sizes() {
   for (const int size : sizes) names.push_back(text("iq:", size, ":", size / 2, ":", size, ":", kFloats / 2 / size));
   for (const int size : {8, 16, 24, 31, 32, 37, 48, 64, 96, 100, 101, 128, 200, 256, 512, 1000, 1024, 2048})
     names.push_back(text("tiles:", size, ":", size / 2, ":3840:2160"));
-  names.insert(names.end(), {"pictures:1920:1080:4", "pictures:3840:2160:1", "pictures:10243:128:8"});
+  names.insert(names.end(), {"pictures:1920:1080:4", "pictures:3840:2160:1", "pictures:10243:1024:1"});
   return names;
 }
 

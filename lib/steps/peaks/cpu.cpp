@@ -31,25 +31,43 @@ class PeakKernel final : public Kernel {
 
   int batch_rows() const override { return across_ ? kLanes : 1; }
 
-  void run(const void* any, RowSpan<const float> in, RowSpan<float> out, int count) override {
-    const auto& values = *static_cast<const PeakValues*>(any);
-    const RowSpan<float> powers{powers_.get() + kMaxLanes, pitch_};
-    const bool goes_across = across_ && SearchAcross::takes(values);
-    for (int first = 0; first < count; first += batch_rows()) {
-      const int rows = std::min(batch_rows(), count - first);
-      for (int row = 0; row < rows; ++row) compute_powers(shape_.bins, values, in[first + row], powers[row]);
-      unsigned left = goes_across ? across_->run(values, {powers.data, pitch_}, {in[first], in.pitch},
-                                                 {out[first], out.pitch}, rows)
-                                  : (1U << rows) - 1;
-      for (; left != 0; left &= left - 1) {
-        const int row = std::countr_zero(left);
-        within_.run(values, powers[row], in[first + row], out[first + row]);
-      }
-    }
+  void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    search(
+        [&](int /*row*/) -> auto& { return *static_cast<const PeakValues*>(values); }, in, out, count);
+  }
+
+  void run_each(const RowValues& values, RowSpan<const float> in, RowSpan<float> out, int count) override {
+    search(
+        [&](int row) -> auto& { return *static_cast<const PeakValues*>(values[in.first_row + row]); }, in, out, count);
   }
 
  private:
   static constexpr int kMargin = SearchWithin<Dimensions>::kMargin;
+
+  template <class ValuesOf>
+  SPECTRAL_INLINE void search(const ValuesOf& values_of, RowSpan<const float> in, RowSpan<float> out, int count) {
+    const RowSpan<float> powers{powers_.get() + kMaxLanes, pitch_};
+    for (int first = 0, rows = 0; first < count; first += rows) {
+      const PeakValues& values = values_of(first);
+      const bool goes_across = across_ && SearchAcross::takes(values);
+      const int most = goes_across ? std::min(kLanes, count - first) : 1;
+      float thresholds[kLanes] = {};
+      for (rows = 0; rows < most; ++rows) {
+        const PeakValues& own = values_of(first + rows);
+        if (&own != &values && !SearchAcross::go_together(values, own)) break;
+        thresholds[rows] = own.threshold_power;
+        compute_powers(shape_.bins, values, in[first + rows], powers[rows]);
+      }
+      unsigned left = 1;
+      if (goes_across)
+        left = across_->run(values, load(thresholds), {powers.data, pitch_}, {in[first], in.pitch},
+                            {out[first], out.pitch}, rows);
+      for (; left != 0; left &= left - 1) {
+        const int row = std::countr_zero(left);
+        within_.run(values_of(first + row), powers[row], in[first + row], out[first + row]);
+      }
+    }
+  }
 
   SPECTRAL_INLINE void compute_powers(const BinShape& shape, const PeakValues& values, const float* bins,
                                       float* to) const {

@@ -32,6 +32,11 @@ class SearchAcross {
            values.max_frequency == kNoLimit;
   }
 
+  // Of values that it takes, and any others of the same plan. Each row has its own threshold.
+  static bool go_together(const PeakValues& values, const PeakValues& other) {
+    return takes(other) && values.interpolate == other.interpolate && values.ignore_dc == other.ignore_dc;
+  }
+
   SearchAcross(const PeakShape& shape, const RimmedRow& row)
       : shape_(shape),
         row_(row),
@@ -59,12 +64,13 @@ class SearchAcross {
   }
 
   // `powers` has kLanes rows. Returns a bit for each of the first `count` that it has given up on.
-  unsigned run(const PeakValues& values, RowSpan<const float> powers, RowSpan<const float> bins, RowSpan<float> out,
-               int count) {
+  unsigned run(const PeakValues& values, Real thresholds, RowSpan<const float> powers, RowSpan<const float> bins,
+               RowSpan<float> out, int count) {
     tags_[0] = values.ignore_dc != 0 && !shape_.bins.transform.iq ? 0 : ~kCellMask;
     fill_map(powers);
     Peak best[kMostPeaks];
-    const Mask given_up = row_.down == 0 ? search<false>(values, count, best) : search<true>(values, count, best);
+    const Mask given_up = row_.down == 0 ? search<false>(values, log2(thresholds), count, best)
+                                         : search<true>(values, log2(thresholds), count, best);
     for (int rank = 0; rank < shape_.max_peaks; ++rank)
       describe(values, best[rank], bins, {out.data + std::ptrdiff_t{4} * rank, out.pitch}, count);
     return bits_of(given_up);
@@ -223,9 +229,8 @@ class SearchAcross {
   }
 
   template <bool Planar>
-  Mask search(const PeakValues& values, int count, Peak* best) const {
+  Mask search(const PeakValues& values, Real threshold, int count, Peak* best) const {
     const int most = shape_.max_peaks;
-    const Real threshold = log2(splat(values.threshold_power));
     const Real most_offset = splat(values.interpolate != 0 ? 0.5F : 0);
     const Mask is_row = hn::FirstN(Tag{}, count);
     Mask given_up = hn::RebindMask(Tag{}, make_keys<Planar>() > hn::Set(KeyTag{}, std::bit_cast<std::uint32_t>(1e37F)));
