@@ -5,19 +5,25 @@
 
 namespace spectral {
 
-template <class Team, class Row>
+template <class Load>
+constexpr bool is_mostly_padding() {
+  if constexpr (requires { Load::kLast; }) return 2 * (Load::kLast - Load::kFirst) <= Load::kWidth;
+  return false;
+}
+
+template <class Load, class Team, class Row>
 SPECTRAL_INLINE void finish_row(const Team& team, const Launch& launch, const Row& fragment) {
-  store_row(team, fragment, launch);
+  store_row<is_mostly_padding<Load>()>(team, fragment, launch);
 }
 
 // A step either gives another fragment or, if it kWritesOutput, is the last.
-template <class Team, class Row, class Step, class... Later>
+template <class Load, class Team, class Row, class Step, class... Later>
 SPECTRAL_INLINE void finish_row(const Team& team, const Launch& launch, const Row& fragment, const Step& step,
                                 const Later&... later) {
   if constexpr (Step::kWritesOutput) {
     step.write(team, fragment, launch);
   } else {
-    finish_row(team, launch, step.apply(team, fragment, launch), later...);
+    finish_row<Load>(team, launch, step.apply(team, fragment, launch), later...);
   }
 }
 
@@ -47,7 +53,7 @@ template <class Load, class Transform, class... Steps>
 SPECTRAL_INLINE void fused(const typename Load::Args& source, const Launch& launch, const Steps&... steps) {
   const typename Transform::Threads team(launch.rows);
   if (team.is_idle(launch.rows)) return;
-  finish_row(team, launch, start_row<Load, Transform>(team, source, launch, team.row), steps...);
+  finish_row<Load>(team, launch, start_row<Load, Transform>(team, source, launch, team.row), steps...);
 }
 
 }  // namespace spectral

@@ -137,13 +137,17 @@ SPECTRAL_INLINE void store_from_registers(const Team& team, const Fragment<Value
   }
 }
 
-template <class Team, class Value, class Map>
+// Bulk copies spare the unit for loads and stores, at some cost in time. A warp whose row `IsMostlyPadding` has hardly
+// used that unit.
+template <bool IsMostlyPadding = false, class Team, class Value, class Map>
 SPECTRAL_INLINE void store_row(const Team& team, const Fragment<Value, Map>& fragment, const Launch& launch) {
+  constexpr bool kIsDirect =
+      kHasBulkCopies ? IsMostlyPadding && Team::kSize == 32 && sizeof(Value) == 8 : Team::kSize >= 16;
   if constexpr (Team::kParts > 0) {
     store_from_registers(team, fragment, launch);
   } else if constexpr (line_values<Map>() > 0) {
     store_real_tiles(team, fragment, launch);
-  } else if constexpr (Map::kInOrder && Team::kSize >= 16 && !kHasBulkCopies) {
+  } else if constexpr (Map::kInOrder && kIsDirect) {
     store_from_registers(team, fragment, launch);
   } else {
     store_through_shared(team, fragment, launch);
