@@ -18,8 +18,9 @@ for line in Path(sys.argv[1]).read_text().splitlines():
 
 figure, panel = pyplot.subplots(figsize=(9, 4.2), layout="constrained")
 for index, (label, own) in enumerate(points.items()):
-    panel.plot(*zip(*sorted(point for point in own if point[0].bit_count() == 1)), f"C{index}.-", label=label)
-    panel.plot(*zip(*(point for point in own if point[0].bit_count() > 1)), f"C{index}x", markersize=5)
+    for is_power, style in [(True, ".-"), (False, "x")]:
+        sizes, gains = zip(*sorted(point for point in own if (point[0].bit_count() == 1) == is_power), strict=True)
+        panel.plot(sizes, gains, f"C{index}{style}", markersize=5, label=label if is_power else None)
 panel.axhline(1, color="black", linewidth=0.8)
 panel.set_xscale("log", base=2)
 panel.set_yscale("log")
