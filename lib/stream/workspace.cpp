@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
-#include <ranges>
 
 namespace spectral {
 namespace {
@@ -81,8 +79,8 @@ const std::byte* Workspace::upload(std::span<const Bytes> pieces, std::size_t by
     }
     if (bounce == nullptr) {
       std::size_t run = piece.size();
-      for (const Bytes later : pieces.subspan(index) | std::views::take_while(std::not_fn(is_direct)))
-        run += later.size();
+      for (std::size_t later = index; later < pieces.size() && !is_direct(pieces[later]); ++later)
+        run += pieces[later].size();
       bounce = hold(pinned_, run);
       base = done;
     }

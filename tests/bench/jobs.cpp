@@ -175,7 +175,7 @@ void text_section(const Names& /*workloads*/) {
   const std::vector<double> seconds = median_seconds(
       {into_fakesink(stored), into_fakesink(stored + " ! peakenc"), into_fakesink(stored + " ! peakenc format=jsonl")},
       5);
-  const auto each = [&](int job) { return fixed((seconds[job] - seconds[0]) * 1e9 / (3600 * 16000 / 25)); };
+  const auto each = [&](int job) { return fixed((seconds[job] - seconds[0]) * 1e9 / (3600.0 * 16000 / 25)); };
   print_head("peakenc, nanoseconds a line", {"CSV", "JSON Lines"});
   print_row({each(1), each(2)});
 }

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <ranges>
 
 #include "steps/fft/chirp.h"
 #include "steps/fft/roots.h"
