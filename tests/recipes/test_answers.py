@@ -47,7 +47,8 @@ def test_welch_is_scipys(shell, rng):
 
 
 def test_piv_agrees_with_openpiv(shell, data):
-    if "image/bmp" not in shell.run("gst-inspect-1.0", "gdkpixbufdec", check=False).stdout:
+    decoding = "! typefind ! gdkpixbufdec ! fakesink".split()
+    if shell.run("gst-launch-1.0", "filesrc", f"location={data / 'piv_a.bmp'}", *decoding, check=False).returncode != 0:
         pytest.skip("GStreamer cannot read BMP")
     vectors = shell.table(shell.recipe("piv", data / "piv_a.bmp", data / "piv_b.bmp", "out.png").stdout)
     assert len(vectors["dx"]) == 660

@@ -30,7 +30,8 @@ def test_each_category_says_why(shell, category, line, said):
         (f"{TONE} ! cudafft ! cudapeak", 1),
         (f"{TONE} ! cudafft ! cudaaverage", 2),
         (f"{TONE} ! cudafft ! cudaifft ! cudaoverlapadd", 2),
-        (f"{TONE} frame-size=2062 ! cudafft output=db", 3),
+        (f"{TONE} frame-size=2062 ! cudafft output=db", 1),
+        (f"{TONE} frame-size=131072 ! cudafft output=db", 2),
     ],
 )
 def test_a_plan_counts_its_kernels(shell, line, on_gpu):
