@@ -199,6 +199,24 @@ TEST_P(TileKernels, Compile) {
   expect_loop_compiles({random_tiles(random, GetParam(), 12), loop_steps(random)});
 }
 
+TEST(OneKernel, TakesEverySmoothTileUpTo64) {
+  for (int width = 1; width <= 64; ++width) {
+    for (int height = 1; height <= 64; ++height) {
+      if (largest_prime_factor(width * height) > 7) continue;
+      EXPECT_TRUE(transform_code({width, height}, {width, 0, kTuringSharedBytes}).has_value())
+          << width << " x " << height;
+    }
+  }
+}
+
+TEST(OneKernel, TakesEverySmoothSizeUpTo8192) {
+  for (int size = 1; size <= 8192; ++size) {
+    if (largest_prime_factor(size) > 7) continue;
+    for (const int iq : {0, 1})
+      EXPECT_TRUE(transform_code({.width = size, .iq = iq}, {0, 0, 1 << 20}).has_value()) << size;
+  }
+}
+
 // Whether the run that needs the most shared memory is one kernel.
 bool fuses(const Source& source, int shared_bytes) {
   const Peaks most{.max_peaks = kMaxPeaks};
