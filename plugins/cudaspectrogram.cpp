@@ -155,7 +155,10 @@ class Spectrogram final : public StepElement {
     StepElement::reset(reason);
     if (reason == Reset::stop) state_.reset();
     if (!state_) return;
-    if (reason == Reset::flush) state_->strips = state_->chart.make_strips();
+    if (reason == Reset::flush) {
+      state_->strips = state_->chart.make_strips();
+      state_->chart.forget_levels();
+    }
     state_->anchor.reset();
     state_->pictures = 0;
   }
@@ -185,14 +188,16 @@ OwnSettings chart_settings() {
                                                  {{"ember", "Black through red to yellow"},
                                                   {"ocean", "Violet through teal to yellow"},
                                                   {"gray", "Black to white"}}}}),
-       bound(&ChartStyle::min_db, {"min-db", "The level of the first colour, under max-db", "dB", kFinite}),
-       bound(&ChartStyle::max_db, {"max-db", "The level of the last colour", "dB", kFinite}),
+       bound(&ChartStyle::min_db,
+             {"min-db", "The level of the first colour, under max-db; -inf follows the data", "dB"}),
+       bound(&ChartStyle::max_db, {"max-db", "The level of the last colour; inf follows the data", "dB"}),
        bound(&ChartStyle::frequency_scale,
              {.name = "frequency-scale",
               .help = "The spacing of frequencies",
               .choices = {"FrequencyScale",
                           {{"linear", "Equal room for each Hz"}, {"log", "Equal room for each octave"}}}}),
        bound(&ChartStyle::axes, {"axes", "Draw labelled axes and a colour bar"}),
+       bound(&ChartStyle::keep_aspect, {"keep-aspect", "Give a mosaic of tiles the shape of its picture"}),
        bound(&ChartStyle::history, {"history", "The time that a waterfall shows", "ns", {GST_MSECOND}})});
 }
 

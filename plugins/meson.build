@@ -17,6 +17,16 @@ if have_gst_cuda
   plugin_args += '-DSPECTRAL_GST_CUDA'
 endif
 
+# The command reads caps and times, and draws, with the same code.
+plugin_parts = static_library('gstcudaspectral-parts',
+  'drawing/canvas.cpp', 'drawing/level_range.cpp', 'drawing/palette.cpp', 'drawing/scale.cpp',
+  'negotiation/layout_caps.cpp', 'timing/frame_times.cpp', 'timing/segments.cpp',
+  include_directories: private_include,
+  dependencies: plugin_deps,
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: plain_options,
+  pic: true)
+
 # A library rather than a module, as applications link to it for the functions of spectral.h.
 plugin = shared_library('gstcudaspectral',
   'cudabands.cpp',
@@ -26,23 +36,24 @@ plugin = shared_library('gstcudaspectral',
   'access/dlpack.cpp', 'access/map.cpp',
   'audio/audio_format.cpp', 'audio/spectrum_means.cpp',
   'common/debug.cpp', 'common/errors.cpp', 'common/message_budget.cpp',
-  'drawing/canvas.cpp', 'drawing/chart.cpp', 'drawing/palette.cpp', 'drawing/scale.cpp', 'drawing/strips.cpp',
+  'drawing/chart.cpp', 'drawing/strips.cpp',
   'element/control.cpp', 'element/element.cpp', 'element/element_settings.cpp', 'element/element_stream.cpp',
   'element/observer.cpp', 'element/param_specs.cpp', 'element/registration.cpp', 'element/settings.cpp',
   'element/source_element.cpp', 'element/step_element.cpp', 'element/worker.cpp',
   'memory/memory.cpp', 'memory/pinned.cpp',
-  'negotiation/layout_caps.cpp', 'negotiation/placement_query.cpp', 'negotiation/proposal.cpp',
+  'negotiation/placement_query.cpp', 'negotiation/proposal.cpp',
   'npy/sinks.cpp', 'npy/spool.cpp',
   'peaks/peak_messages.cpp',
   'source/receiver.cpp', 'source/source_event.cpp',
-  'timing/drift.cpp', 'timing/frame_times.cpp', 'timing/lateness.cpp', 'timing/segments.cpp', 'timing/timeline.cpp',
+  'timing/drift.cpp', 'timing/lateness.cpp', 'timing/timeline.cpp',
   'video/buffer_pixels.cpp', 'video/colour_coding.cpp', 'video/cuda_memory.cpp', 'video/description.cpp', 'video/video_format.cpp',
   include_directories: ['include', private_include],
   cpp_args: plugin_args,
   dependencies: plugin_deps,
+  link_with: plugin_parts,
   link_args: exports,
   gnu_symbol_visibility: 'inlineshidden',
-  override_options: in_dozens + (get_option('optimization') == '3' ? ['optimization=2'] : []),
+  override_options: plain_options,
   install: true,
   install_rpath: '$ORIGIN/..',
   install_dir: get_option('libdir') / 'gstreamer-1.0')

@@ -40,16 +40,19 @@ Scale frequency_axis(const Layout& bins, bool is_log) {
 }  // namespace
 
 Chart::Chart(const Layout& bins, const ChartStyle& style, int width, int height)
-    : bins_(bins), style_(style), palette_(style.colormap), picture_{0, 0, width, height}, plot_(picture_) {
+    : bins_(bins),
+      style_(style),
+      palette_(style.colormap),
+      picture_{0, 0, width, height},
+      plot_(picture_),
+      range_(style.min_db, style.max_db) {
   require(bins.domain != Domain::correlation,
           "a spectrogram shows spectra, not correlations: use cudapeak ! peakoverlay or peakenc");
   require(bins.output != Output::phase,
           "a spectrogram shows no output=phase: set output to complex, magnitude, power or db on cudafft");
-  require(style.min_db < style.max_db && std::isfinite(style.max_db - style.min_db), "min-db=", style.min_db,
-          " must lie under max-db=", style.max_db);
   const bool is_fs = bins.domain == Domain::spectrum && bins.dimensions == 1 &&
                      (bins.scaling == Scaling::none || bins.scaling == Scaling::amplitude);
-  levels_ = {style.min_db, style.max_db, "Level",
+  levels_ = {range_.low(), range_.high(), "Level",
              is_fs                                                      ? "dBFS"
              : bins.scaling == Scaling::density && bins.dimensions == 1 ? "dB/Hz"
                                                                         : "dB"};
@@ -63,10 +66,20 @@ void Chart::arrange(int count) {
   const int em = Canvas::em_for(picture_.width, picture_.height);
   if (style_.axes) plot_ = {6 * em, em, picture_.width - 13 * em, picture_.height - 9 * em / 2};
   const int gap = style_.axes && plot_.height >= 6 * em * count ? em : plot_.height >= 4 * count ? 1 : 0;
-  const int each = (plot_.height - gap * (count - 1)) / count;
+  int each = (plot_.height - gap * (count - 1)) / count;
   require(each >= 1 && plot_.width >= 1, "a picture of ", picture_.width, " x ", picture_.height, " has no room for ",
           count, " panels", style_.axes ? " and axes" : "", ": ask for a larger one in the caps",
           style_.axes ? ", or set axes=false" : "");
+  if (style_.keep_aspect && bins_.dimensions == 2) {
+    const Grid& grid = bins_.grids[0];
+    const double aspect = 1.0 * grid.columns * bins_.x.step / grid.rows / bins_.y.step;
+    const auto width = static_cast<int>(std::lround(std::clamp<double>(each * aspect, 1, plot_.width)));
+    const auto height = static_cast<int>(std::lround(std::clamp<double>(width / aspect, 1, each)));
+    plot_.x += (plot_.width - width) / 2;
+    plot_.width = width;
+    plot_.y += count * (each - height) / 2;
+    each = height;
+  }
   for (int index = 0; index < count; ++index)
     panels_.push_back({plot_.x, plot_.y + index * (each + gap), plot_.width, each});
   plot_.height = count * (each + gap) - gap;
@@ -97,7 +110,13 @@ Strips Chart::make_strips() const {
   return {levels, static_cast<std::size_t>(panels_[0].height) + 2, seconds() / panels_[0].height, true};
 }
 
-void Chart::draw(const Canvas& canvas, const Strips& strips, double before, double now) const {
+void Chart::fit_levels(std::span<const float> shown) {
+  range_.fit(shown);
+  levels_.low = range_.low();
+  levels_.high = range_.high();
+}
+
+void Chart::draw(const Canvas& canvas, const Strips& strips, double before, double now) {
   const bool is_whole = style_.view == View::whole;
   const int height = panels_[0].height;
   const int lines = style_.view == View::bars ? 1 : is_whole ? plot_.width : height;
@@ -111,6 +130,7 @@ void Chart::draw(const Canvas& canvas, const Strips& strips, double before, doub
     strips.read(style_.view == View::bars ? before : start, style_.view == View::bars ? now : start + each,
                 {&table[line * levels], levels});
   }
+  fit_levels(table);
   canvas.fill(picture_, Canvas::kPaper);
   std::vector<std::string> names;
   for (const Box& panel : panels_) {
@@ -127,7 +147,7 @@ void Chart::draw(const Canvas& canvas, const Strips& strips, double before, doub
   annotate(canvas, frequencies_, style_.view == View::bars ? levels_ : Scale{-seconds(), 0, "Time", "s"}, names);
 }
 
-void Chart::draw_mosaic(const Canvas& canvas, const float* bins) const {
+void Chart::add_mosaic(std::vector<float>& levels, const Grid& grid, const float* rows) const {
   const int width = bins_.x.fft_size;
   const int height = bins_.y.fft_size;
   // As if the window were rectangular: a grating of amplitude 1 then reads 0 dB.
@@ -138,28 +158,40 @@ void Chart::draw_mosaic(const Canvas& canvas, const float* bins) const {
     if (bins_.output == Output::complex) return std::norm(reinterpret_cast<const std::complex<float>*>(row)[at]);
     return bins_.output == Output::magnitude ? row[at] * row[at] : row[at];
   };
-  canvas.fill(picture_, Canvas::kPaper);
+  const Box& panel = panels_[0];
+  for (std::int64_t y = 0; y < panel.height; ++y) {
+    for (std::int64_t x = 0; x < panel.width; ++x) {
+      const std::int64_t left = x * grid.columns * width / panel.width;
+      const std::int64_t top = y * grid.rows * height / panel.height;
+      float most = -HUGE_VALF;
+      for (auto v = top; v < std::max(top + 1, (y + 1) * grid.rows * height / panel.height); ++v) {
+        for (auto u = left; u < std::max(left + 1, (x + 1) * grid.columns * width / panel.width); ++u) {
+          const float* const row =
+              rows + (v / height * grid.columns + u / width) * grid.components.size() * (bins_.row_bytes() / 4);
+          most = std::max(
+              most, power_at(row, static_cast<int>(u % width) - width / 2, static_cast<int>(v % height) - height / 2));
+        }
+      }
+      levels.push_back(offset + (bins_.output == Output::db ? most : 10 * std::log10(most)));
+    }
+  }
+}
+
+void Chart::draw_mosaic(const Canvas& canvas, const float* bins) {
+  std::vector<float> levels;
   std::vector<std::string> names;
   for (const Grid& grid : bins_.grids) {
     for (std::size_t index = 0; index < grid.components.size(); ++index) {
-      const Box& panel = panels_[names.size()];
       names.push_back(text("Component ", grid.components[index]));
-      canvas.paint(panel, [&](std::int64_t x, std::int64_t y) {
-        const std::int64_t left = x * grid.columns * width / panel.width;
-        const std::int64_t top = y * grid.rows * height / panel.height;
-        float most = -HUGE_VALF;
-        for (auto v = top; v < std::max(top + 1, (y + 1) * grid.rows * height / panel.height); ++v) {
-          for (auto u = left; u < std::max(left + 1, (x + 1) * grid.columns * width / panel.width); ++u) {
-            const float* const row = bins + ((v / height * grid.columns + u / width) * grid.components.size() + index) *
-                                                (bins_.row_bytes() / 4);
-            most = std::max(most, power_at(row, static_cast<int>(u % width) - width / 2,
-                                           static_cast<int>(v % height) - height / 2));
-          }
-        }
-        return palette_.at(share_of(offset + (bins_.output == Output::db ? most : 10 * std::log10(most))));
-      });
+      add_mosaic(levels, grid, bins + index * bins_.row_bytes() / 4);
     }
     bins += grid.row_count() * bins_.row_bytes() / 4;
+  }
+  fit_levels(levels);
+  canvas.fill(picture_, Canvas::kPaper);
+  for (const float* own = levels.data(); const Box& panel : panels_) {
+    canvas.paint(panel, [&](int x, int y) { return palette_.at(share_of(own[y * panel.width + x])); });
+    own += std::ptrdiff_t{panel.width} * panel.height;
   }
   const Grid& grid = bins_.grids[0];
   const auto edge = [](const Axis& axis, int tile) { return static_cast<double>(axis.center(tile)) - axis.step / 2.0; };
@@ -184,8 +216,8 @@ void Chart::annotate(const Canvas& canvas, const Scale& across, const Scale& up,
     canvas.fill({panel.x, panel.y, 7 * em, 3 * em / 2}, Canvas::kPaper, 0.7);
     canvas.label(names[index], panel.x + em / 2.0, panel.y + 0.75 * em, 0);
   }
-  canvas.label(has_room ? up.title() : names[0].substr(0, names[0].find(' ')), em, plot_.y + plot_.height / 2.0, 0.5,
-               true);
+  canvas.label(has_room ? up.title() : names[0].substr(0, names[0].find(' ')), plot_.x - 5 * em,
+               plot_.y + plot_.height / 2.0, 0.5, true);
   canvas.bottom_axis(plot_, across);
   canvas.colour_bar({plot_.x + plot_.width + em, plot_.y, em, plot_.height}, levels_, palette_);
 }

@@ -50,10 +50,10 @@ TEST(Defaults, AreThoseOfTheManual) {
       where + " bands=80 min-frequency=-inf max-frequency=inf mel-scale=slaney norm=slaney output=power floor=1e-10");
   EXPECT_EQ(defaults_of("cudaaverage"), where + " mode=mean alpha=0.1 frames=0 interval=0");
   EXPECT_EQ(defaults_of("cudacorrelate"), where + " reference=previous weighting=none");
-  EXPECT_EQ(
-      defaults_of("cudaspectrogram"),
-      where +
-          " view=waterfall colormap=ember min-db=-100 max-db=0 frequency-scale=linear axes=true history=10000000000");
+  EXPECT_EQ(defaults_of("cudaspectrogram"),
+            where +
+                " view=waterfall colormap=ember min-db=-100 max-db=0 frequency-scale=linear axes=true "
+                "keep-aspect=false history=10000000000");
   EXPECT_EQ(defaults_of("cudaspectrum"), where +
                                              " post-messages=true message-magnitude=true message-phase=false "
                                              "interval=100000000 bands=128 threshold=-60 multi-channel=false");

@@ -65,3 +65,19 @@ def test_the_picture_recipes_write_pictures(shell, data):
         picture = shell.picture(f"{name}.png")
         assert picture.shape == shape
         assert picture.std() > 0.1
+
+
+@pytest.mark.parametrize("ends", ["min-db=-inf max-db=inf", "min-db=-170 max-db=inf", "min-db=-inf max-db=-110"])
+def test_infinite_ends_of_the_range_follow_the_data(shell, rng, ends):
+    samples = 1e-6 * (np.sin(2 * np.pi * np.arange(40000) / 8) + 0.01 * rng.standard_normal(40000))
+    job = f"cudaframer frame-size=256 ! cudafft ! cudaspectrogram view=whole axes=false colormap=gray {ends}"
+    (picture,) = draw(shell, f"{shell.wav(np.float32(samples), 8000)} ! {job}", 50, 64)
+    assert picture[47:49].max(axis=0).min() > 190
+    assert np.median(picture) < 40
+
+
+def test_a_mosaic_can_keep_the_shape_of_its_picture(shell, rng):
+    job = "cudatile2d tile-width=8 ! cudafft ! cudaspectrogram axes=false colormap=gray keep-aspect=true"
+    (mosaic,) = draw(shell, f"{shell.gray(rng.integers(0, 256, (64, 32)))} ! {job}", 200, 100)
+    lines, columns = np.nonzero(mosaic > 60)
+    assert [lines.min(), lines.max(), columns.min(), columns.max()] == [0, 99, 75, 124]
