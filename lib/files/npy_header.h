@@ -13,11 +13,19 @@ class NpyHeader {
   static constexpr int kBytes = 128;
   static constexpr int kDictionaryStart = 10;
 
-  explicit NpyHeader(const Layout& layout)
-      : before_count_(
-            text("{'descr': '", layout.is_complex() ? "<c8" : "<f4", "', 'fortran_order': False, 'shape': (")) {
-    for (const NamedAxis& axis : frame_type(layout).axes) after_count_ += text(", ", axis.size);
-    after_count_ += "), }";
+  explicit NpyHeader(const Layout& layout) : NpyHeader(frame_type(layout)) {}
+
+  // Frames of float32, complex64 or float64. Transposed, the same bytes are an array whose last axis counts them.
+  explicit NpyHeader(const ArrayType& frame, bool is_transposed = false) {
+    std::string sizes;
+    for (const NamedAxis& axis : frame.axes)
+      sizes = is_transposed ? text(axis.size, ", ", sizes) : text(sizes, ", ", axis.size);
+    const char* const element = frame.element == ElementType::complex64 ? "<c8"
+                                : frame.element == ElementType::float64 ? "<f8"
+                                                                        : "<f4";
+    before_count_ = text("{'descr': '", element, "', 'fortran_order': ", is_transposed ? "True" : "False",
+                         ", 'shape': (", is_transposed ? sizes : "");
+    after_count_ = text(sizes.empty() ? "," : is_transposed ? "" : sizes, "), }");
   }
 
   std::string dictionary(std::int64_t count) const { return before_count_ + std::to_string(count) + after_count_; }
