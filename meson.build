@@ -15,6 +15,7 @@ add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), lan
 subdir('lib')
 subdir('plugins')
 subdir('python')
+subdir('tools')
 if get_option('tests').enabled() or (get_option('tests').auto() and not meson.is_subproject())
   subdir('pipelines/apps')
   subdir('tests')
@@ -25,3 +26,4 @@ if have_cuda
   cuda_summary = 'yes, with @0@ cuFFT'.format(static_cufft ? 'static' : 'shared')
 endif
 summary({'CPU': 'yes', 'CUDA': cuda_summary, 'Video in CUDA memory': have_gst_cuda ? 'yes' : 'no'}, section: 'Back ends')
+summary({'cudaspectral': command_summary}, section: 'Command')

@@ -83,7 +83,7 @@ foreach shard : range(shards)
     test('recipes', pytest,
       args: ['-q', '-p', 'no:cacheprovider', '--junitxml', reports / 'recipes-@0@.xml'.format(shard),
              meson.current_source_dir() / 'recipes', '--shard=@0@/@1@'.format(shard, shards)],
-      env: test_env, depends: plugin, timeout: 1200, priority: 1)
+      env: test_env, depends: [plugin, command], timeout: 1200, priority: 1)
   endif
 endforeach
 

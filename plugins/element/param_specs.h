@@ -11,6 +11,9 @@ namespace spectral::gst {
 // The blurb has the true range.
 GParamSpec* new_param_spec(const Setting& setting, const SettingValue& initial);
 
+// Under this, each element's type keeps its ElementClass, and each spec its Setting. The command makes options of them.
+inline GQuark description_quark() { return g_quark_from_static_string("spectral-description"); }
+
 // These take a GValue of the spec's type.
 SettingValue from_gvalue(const GValue* value);
 void to_gvalue(const SettingValue& setting, GValue* value);

@@ -45,9 +45,11 @@ void init_class(void* type_class, void* data) {
     delete &element_of(object);
     G_OBJECT_CLASS(parent_class())->finalize(object);
   };
-  for (guint index = 0; index < properties.size(); ++index)
-    g_object_class_install_property(object_class, index + 1,
-                                    new_param_spec(properties[index], properties.defaults()->values[index]));
+  for (guint index = 0; index < properties.size(); ++index) {
+    GParamSpec* const spec = new_param_spec(properties[index], properties.defaults()->values[index]);
+    g_param_spec_set_qdata(spec, description_quark(), const_cast<Setting*>(&properties[index]));
+    g_object_class_install_property(object_class, index + 1, spec);
+  }
 
   auto* element_class = static_cast<GstElementClass*>(type_class);
   element_class->change_state = [](GstElement* element, GstStateChange change) {
@@ -78,6 +80,7 @@ bool register_class(GstPlugin* plugin, const Properties& properties) {
   const std::string name = properties.element_class().name;
   const std::string type_name = text("GstSpectral", g_ascii_toupper(name[0]), name.substr(1));
   const GType type = g_type_register_static(GST_TYPE_ELEMENT, type_name.c_str(), &info, GTypeFlags{});
+  g_type_set_qdata(type, description_quark(), const_cast<ElementClass*>(&properties.element_class()));
   return gst_element_register(plugin, name.c_str(), GST_RANK_NONE, type) != FALSE;
 }
 

@@ -1,0 +1,38 @@
+// What takes the results of a chain of elements, and fills an Output.
+#pragma once
+
+#include "formats/module.h"
+#include "output/output.h"
+
+namespace spectral::tool {
+
+// Its output is open by the first call. Calls come from one thread at a time.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+  virtual void take(GstSample* sample) = 0;
+  // After one sample or more.
+  virtual void finish() {}
+};
+
+// The lines of peakenc.
+std::shared_ptr<Writer> text_writer(Output& output);
+// A line for each value of bins.
+std::shared_ptr<Writer> table_writer(Output& output, bool has_times);
+// Bins or peaks, as .npy or .npz.
+std::shared_ptr<Writer> array_writer(Output& output);
+// With the depth and the channels of `stored`.
+std::shared_ptr<Writer> sound_writer(Output& output, const InputInfo& stored, Warn warn);
+// A picture, a numbered sequence or a video.
+std::shared_ptr<Writer> picture_writer(Output& output, Encoding encoding);
+
+struct PlotStyle {
+  int width;
+  int height;
+  bool is_log;
+};
+
+// Takes one spectrum and its peaks, and gives `picture` a plot of them.
+std::shared_ptr<Writer> plot_writer(std::shared_ptr<Writer> picture, const PlotStyle& style);
+
+}  // namespace spectral::tool
