@@ -1,6 +1,6 @@
 // A libcuda.so.1 with one GPU that computes nothing. It names each kernel that it is given on standard error.
 // MOCK_CAPABILITY (such as 86) and MOCK_DRIVER_VERSION (such as 12080) say what it passes for. With MOCK_GATE, it
-// starts only once that file exists.
+// starts only once that file exists. With MOCK_GPUS it has so many, and names each that is opened.
 #include <unistd.h>
 
 #include <cstdlib>
@@ -33,7 +33,13 @@ CUresult cuInit(unsigned /*flags*/) {
 CUresult cuGetExportTable(const void** /*table*/, const CUuuid* /*name*/) { return CUDA_ERROR_NOT_SUPPORTED; }
 
 CUresult cuDeviceGetCount(int* count) {
-  *count = 1;
+  *count = std::getenv("MOCK_GPUS") != nullptr ? setting("MOCK_GPUS") : 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int number) {
+  if (std::getenv("MOCK_GPUS") != nullptr) std::cerr << "opened GPU " + std::to_string(number) + "\n";
+  *device = number;
   return CUDA_SUCCESS;
 }
 

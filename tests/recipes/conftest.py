@@ -2,8 +2,10 @@
 
 import csv
 import io
+import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +15,7 @@ import pytest
 from scipy.io import wavfile
 
 ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GST_PLUGIN_PATH", "").split(":")[0]).parent
 
 
 def pytest_addoption(parser):
@@ -30,7 +33,7 @@ class Shell:
         self.backend = backend
         self.folder = folder
         self.env = {**os.environ, "GST_SPECTRAL_BACKEND": backend}
-        self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"
+        self.env["PATH"] = f"{BUILD}/tools:{Path(sys.executable).parent}:{self.env['PATH']}"
 
     def attempt(self, words):
         """None if gst-launch-1.0 stays after an error. On a busy machine it misses one that comes while it starts."""
@@ -51,6 +54,8 @@ class Shell:
         words = [str(word) for word in command]
         done = self.attempt(words) or self.attempt(words) or self.attempt(words)
         assert done, "it does not exit after its error"
+        if "this build has no FFmpeg, " in done.stderr and "SPECTRAL_OFFLINE" in os.environ:
+            pytest.skip("the command was built without FFmpeg")
         assert not check or done.returncode == 0, done.stderr
         return done
 
@@ -59,6 +64,46 @@ class Shell:
 
     def recipe(self, name, *arguments):
         return self.run(ROOT / "pipelines" / name, *arguments)
+
+    def command(self, line, *more):
+        """Runs cudaspectral, which must succeed without a word on standard error, and gives what it prints."""
+        done = self.run("cudaspectral", *shlex.split(line), *more)
+        assert self.messages(done.stderr) == []
+        return done.stdout
+
+    @staticmethod
+    def messages(stderr):
+        """The command's own lines. On a machine with no fonts, the library that looks for them adds one."""
+        return [line for line in stderr.splitlines() if not line.startswith("Fontconfig")]
+
+    def failure(self, line, *more, status=1):
+        """Runs cudaspectral, which must fail with one line and change no file, and gives that line."""
+        before = self.files()
+        done = self.run("cudaspectral", *shlex.split(line), *more, check=False)
+        assert (done.returncode, done.stdout, len(self.messages(done.stderr))) == (status, "", 1), done.stderr
+        assert self.files() == before
+        return done.stderr
+
+    def start(self, line, **streams):
+        return subprocess.Popen(["cudaspectral", *shlex.split(line)], env=self.env, cwd=self.folder, **streams)
+
+    def files(self):
+        found = (path for path in self.folder.rglob("*") if path.is_file())
+        return {str(path.relative_to(self.folder)): path.read_bytes() for path in found}
+
+    def load(self, name):
+        return np.load(self.folder / name)
+
+    def ffmpeg(self, line):
+        """Makes or reads a file independently of the product."""
+        if not shutil.which("ffmpeg"):
+            pytest.skip("no ffmpeg")
+        env = {name: value for name, value in self.env.items() if name != "LD_PRELOAD"}
+        words = ["ffmpeg", "-v", "error", "-y", "-nostdin", *shlex.split(line)]
+        return subprocess.run(words, env=env, cwd=self.folder, check=True, stdout=subprocess.PIPE).stdout
+
+    def streams(self, name):
+        return json.loads(self.run("ffprobe", "-v", "error", "-show_streams", "-of", "json", name).stdout)["streams"]
 
     def array(self, line):
         self.launch(f"{line} ! npyenc ! filesink location=out.npy")
@@ -104,6 +149,12 @@ def backend(request):
 @pytest.fixture
 def shell(backend, tmp_path):
     return Shell(backend, tmp_path)
+
+
+@pytest.fixture(params=["cpu"])
+def tool(request, tmp_path):
+    """A shell for what does not depend on the back end."""
+    return Shell(request.param, tmp_path)
 
 
 @pytest.fixture

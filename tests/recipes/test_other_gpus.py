@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, Shell
+from media import save_sound, tone
 
 MOCK = Path(os.environ.get("GST_PLUGIN_PATH", "").split(":")[0]).parent / "tests/mock"
 pytestmark = pytest.mark.skipif(not (MOCK / "libcuda.so.1").exists(), reason="the build has no CUDA back end")
@@ -84,3 +85,18 @@ def test_static_cufft_is_linked_for_every_architecture(tmp_path):
     run("ninja", "-C", "build", "lib/cuda/cufft_device_code.o")
     linked = re.findall(rb"-arch (sm_\d+)", (tmp_path / "build/lib/cuda/cufft_device_code.o").read_bytes())
     assert {name.decode() for name in linked} >= {"sm_87", *run(nvcc, "--list-gpu-code").split()}
+
+
+def test_the_commands_workers_take_the_gpus_in_turn(tmp_path):
+    if len(list(Path("/dev").glob("nvidia[0-9]*"))) == 1:
+        pytest.skip("the command sees that this machine has one GPU")
+    shell = mocked(tmp_path, 86)
+    shell.env["MOCK_GPUS"] = "3"
+    for number in range(30):
+        save_sound(shell, f"in/{number}.wav", tone(440))
+    log = shell.run("cudaspectral", *"spectrogram --frame-size 64 in -o out --to npy --jobs 3".split()).stderr
+    assert set(re.findall(r"opened GPU (\d)", log)) == {"0", "1", "2"}
+
+
+def test_info_says_why_a_gpu_cannot_be_used(tmp_path):
+    assert re.search(r"GPU 0: +not usable: .*5\.2", mocked(tmp_path, 52).command("info"))
