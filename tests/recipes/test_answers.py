@@ -47,9 +47,6 @@ def test_welch_is_scipys(shell, rng):
 
 
 def test_piv_agrees_with_openpiv(shell, data):
-    decoding = "! typefind ! gdkpixbufdec ! fakesink".split()
-    if shell.run("gst-launch-1.0", "filesrc", f"location={data / 'piv_a.bmp'}", *decoding, check=False).returncode != 0:
-        pytest.skip("GStreamer cannot read BMP")
     vectors = shell.table(shell.recipe("piv", data / "piv_a.bmp", data / "piv_b.bmp", "out.png").stdout)
     assert len(vectors["dx"]) == 660
     assert [np.median(vectors["dx"]), np.median(vectors["dy"])] == pytest.approx([-0.09, 5.15], abs=0.1)

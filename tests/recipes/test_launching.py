@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from media import save_picture
 from scipy.io import wavfile
 
 PIPELINES = Path(__file__).resolve().parents[2] / "pipelines"
@@ -35,7 +36,7 @@ def test_a_file_that_is_no_sound_is_an_error(shell, content):
     (shell.folder / "in.mp3").write_bytes(content)
     done = shell.run(PIPELINES / "peaks", "in.mp3", check=False)
     assert done.returncode != 0
-    assert "typefind" in done.stderr
+    assert done.stderr.startswith("cudaspectral: in.mp3: ")
 
 
 def test_output_follows_what_is_in_the_file(shell):
@@ -49,8 +50,9 @@ def test_output_follows_what_is_in_the_file(shell):
         (["low-pass", "in.wav", "./in.wav"], "is an input"),
         (["welch", "in.wav", "in.wav"], "is an input"),
         (["reverb", "in.wav", "", "in.wav"], "is an input"),
+        (["welch", "in.wav", "a.wav", "b.wav", "c.wav"], "at most 3"),
         (["low-pass", "in.wav", "out.mp3"], "end its name in .wav"),
-        (["spectrogram", "in.wav", "out.jpg"], "end its name in .png"),
+        (["spectrogram", "in.wav", "out.gif"], "end its name in .png"),
     ],
 )
 def test_a_wrong_name_for_the_output_is_refused(shell, arguments, cause):
@@ -60,14 +62,52 @@ def test_a_wrong_name_for_the_output_is_refused(shell, arguments, cause):
     assert wavfile.read(shell.folder / "in.wav")[1].tolist() == list(range(99))
 
 
+@pytest.mark.parametrize("recipe", ["low-pass", "welch", "whisper"])
+def test_a_mistyped_input_leaves_the_output_alone(tool, recipe):
+    (tool.folder / "out.wav").write_text("precious")
+    assert "No such file" in tool.run(PIPELINES / recipe, "tpyo.wav", "out.wav", check=False).stderr
+    assert tool.files() == {"out.wav": b"precious"}
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_piv_of_a_pattern_harms_no_frame(tool, rng, count):
+    names = [f"frame{number}.png" for number in range(9, 9 + count)]
+    for name in names:
+        save_picture(tool, name, rng.integers(0, 256, (64, 64), np.uint8))
+    before = tool.files()
+    assert tool.run(PIPELINES / "piv", *names, check=False).returncode == 2
+    assert tool.files() == before
+
+
+def test_sdr_draws_a_long_capture(shell):
+    assert len(shell.table(shell.recipe("sdr", "", 2048000, 1e8, "out.png").stdout)["frequency"]) > 0
+    assert shell.picture("out.png").shape == (540, 960)
+
+
+def test_sdr_reads_standard_input(shell):
+    np.complex64(np.exp(2j * np.pi * np.arange(9000) / 8)).tofile(shell.folder / "in")
+    done = shell.run("sh", "-c", 'cat in | "$0" -.cf32 8000 1e6 out.mkv', PIPELINES / "sdr")
+    assert shell.table(done.stdout)["frequency"][0] == pytest.approx(1e6 + 1000, abs=1)
+
+
+@pytest.mark.parametrize("recipe", ["denoise", "motion"])
+def test_video_recipes_refuse_sound(tool, recipe):
+    tool.ffmpeg("-f lavfi -i sine=d=1 in.mp3")
+    done = tool.run(PIPELINES / recipe, "in.mp3", "out.mkv", check=False)
+    assert (done.returncode, done.stderr) == (1, "cudaspectral: in.mp3: it holds no pictures, only sound\n")
+
+
+def test_a_recipe_explains_itself(tool):
+    assert "pipelines/welch [FILE | live] [OUT.npy] [SIZE]\n" in tool.recipe("welch", "--help").stdout
+
+
 def test_ctrl_c_finishes_the_output(shell):
     # An endless 440 Hz stands in for the microphone.
     shell.env["GST_PLUGIN_FEATURE_RANK"] = "audiotestsrc:max"
     out = shell.folder / "features.npy"
-    out.touch()
     command = ["timeout", "--signal=KILL", "60", PIPELINES / "whisper", "live", out]
     with subprocess.Popen(command, env=shell.env) as recipe:
-        while recipe.poll() is None and out.stat().st_size < 1_000_000:
+        while recipe.poll() is None and sum(file.stat().st_size for file in shell.folder.iterdir()) < 1_000_000:
             time.sleep(0.01)
         # timeout passes this on to all processes of the recipe, as a terminal does.
         recipe.send_signal(signal.SIGINT)
