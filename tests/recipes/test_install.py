@@ -3,14 +3,15 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import BUILD, ROOT
+from media import write_example_files
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("GST_PLUGIN_PATH", "").split(":")[0]).parent
 MAIN_JOB = "audiotestsrc num-buffers=4 ! cudaframer frame-size=400 hop-size=50 fft-size=2048 ! cudafft ! cudapeak"
 
 
@@ -49,6 +50,35 @@ def test_the_cpu_needs_no_cuda_library(outside, libraries):
     needed = outside.run("ldd", libraries / "gstreamer-1.0/libgstcudaspectral.so").stdout
     assert "libspectral.so" in needed
     assert not re.search(r"\blib(cuda|cudart|cufft|nvrtc)\.so", needed)
+
+
+def test_the_command_runs_every_job(outside, prefix):
+    outside.env["PATH"] = f"{prefix}/bin:{outside.env['PATH']}"
+    del outside.env["GST_PLUGIN_PATH"]
+    assert str(BUILD) not in outside.run("ldd", prefix / "bin/cudaspectral").stdout
+    write_example_files(outside)
+    jobs = re.findall(r"^  ([a-z]+) ", outside.command("--help").split("\n\n")[2], re.M)
+    assert len(jobs) >= 13
+    for job in jobs:
+        example = re.search(r"^  cudaspectral (.*)", outside.command(f"{job} --help"), re.M)[1]
+        before = outside.files()
+        assert outside.command(example) or outside.files() != before, example
+
+
+def test_the_man_page_and_the_completion_are_installed(outside, prefix):
+    if shutil.which("groff"):
+        page = outside.run("groff", "-man", "-ww", "-Tascii", "-P-cbu", prefix / "share/man/man1/cudaspectral.1")
+        assert page.stderr == ""
+        assert "--max-peaks" in page.stdout
+    script = prefix / "share/bash-completion/completions/cudaspectral.bash"
+    completing = 'source "$0"; COMP_WORDS=(cudaspectral "$@"); COMP_CWORD=$#; _cudaspectral; echo "${COMPREPLY[@]}"'
+    for words, expected in [
+        (["spectr"], "spectrogram spectrum"),
+        (["peaks", "in.wav", "--max-p"], "--max-peaks"),
+        (["features", "--preset", ""], "whisper whisper-v3"),
+        (["peaks", "in"], ""),
+    ]:
+        assert outside.run("bash", "-c", completing, script, *words).stdout.strip() == expected
 
 
 PROGRAMS = pytest.mark.parametrize(
