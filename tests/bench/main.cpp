@@ -18,6 +18,13 @@ struct Section {
   void (*run)(const Names& workloads);
 };
 
+// Its peer is a Python library.
+void command_section(const Names& /*workloads*/) {
+  std::cout.flush();
+  setenv("SPECTRAL_PEERS", SPECTRAL_PEERS, 1);
+  if (std::system("\"$SPECTRAL_PEERS\" bench") != 0) throw std::runtime_error("the command's benchmark has failed");
+}
+
 std::string processor() {
   std::ifstream info("/proc/cpuinfo");
   for (std::string line; std::getline(info, line);) {
@@ -30,6 +37,7 @@ void run(Names workloads) {
   const std::vector<Section> all{
       {"cpu", cpu_section},           {"spectrum", spectrum_section}, {"denoise", denoise_section},
       {"text", text_section},         {"control", control_section},   {"soak", soak_section},
+      {"command", command_section},
 #ifdef SPECTRAL_BENCH_GPU
       {"gpu", gpu_section},           {"outputs", outputs_section},   {"sizes", sizes_section},
       {"channels", channels_section}, {"loops", loops_section},       {"answers", answers_section},
