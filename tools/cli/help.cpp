@@ -47,14 +47,8 @@ std::vector<Section> general_sections() {
            true}};
 }
 
-Names choices_of(const Option& option) {
-  Names names;
-  for (const Choice& choice : option.setting.choices.list) names.emplace_back(choice.name);
-  return names;
-}
-
 Entry entry_of(const Option& option) {
-  const Names choices = choices_of(option);
+  const Names choices = option.choices();
   const std::string_view unit = option.setting.unit;
   const std::string value = !option.placeholder.empty()                                     ? option.placeholder
                             : !choices.empty()                                              ? "CHOICE"
@@ -170,9 +164,9 @@ std::string completion_script() {
       for (const Option& option : group.options) {
         own.push_back("--" + option.name());
         if (option.type == G_TYPE_BOOLEAN) own.push_back("--no-" + option.name());
-        if (!choices_of(option).empty())
+        if (!option.choices().empty())
           values +=
-              text("    ", job->name, ":--", option.name(), ":*) words='", joined(choices_of(option), " "), "' ;;\n");
+              text("    ", job->name, ":--", option.name(), ":*) words='", joined(option.choices(), " "), "' ;;\n");
       }
     }
     options += text("    ", job->name, ":*:-*) words='", joined(own, " "), "' ;;\n");

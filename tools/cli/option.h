@@ -18,6 +18,11 @@ struct Option {
   std::string remark{};
 
   std::string name() const { return spellings.empty() ? setting.name : spellings.front(); }
+  Names choices() const {
+    Names names;
+    for (const Choice& choice : setting.choices.list) names.emplace_back(choice.name);
+    return names;
+  }
 };
 
 struct OptionGroup {

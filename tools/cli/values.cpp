@@ -80,8 +80,7 @@ std::string number_text(double number) {
 }
 
 std::string checked_value(const Option& option, const std::string& typed) {
-  Names choices;
-  for (const Choice& choice : option.setting.choices.list) choices.emplace_back(choice.name);
+  const Names choices = option.choices();
   require_usage(choices.empty() || std::ranges::count(choices, typed) > 0, "--", option.name(), " ", typed,
                 " is none of ", joined(choices), option.name() == "output" ? "; -o names the file" : "");
   if (!choices.empty() || option.type == G_TYPE_STRING) return typed;
