@@ -126,7 +126,7 @@ class TiffFile final : public Reader {
   TiffFile(Owned<TIFF, TIFFClose> file, const Reading& reading) : file_(std::move(file)) {
     info_ = {.is_sound = false, .pictures = {.is_still = true, .origin = std::make_shared<Origin>()}};
     const Page first(file_.get());
-    const AVRational rate = av_d2q(reading.rate >= 0 ? reading.rate : kSequenceRate, 1 << 20);
+    const AVRational rate = av_d2q(reading.rate_or(kSequenceRate), 1 << 20);
     carrier_.emplace(first.read(), first.orientation(), rate, reading, info_.pictures);
     has_page_ = find_next_page();
     info_.pictures.is_still = !has_page_;

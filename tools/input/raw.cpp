@@ -75,7 +75,7 @@ RawFile describe_raw(const std::string& name, const Reading& reading) {
   require_stream(format != "sigmf", "it is a SigMF archive: unpack it with tar, and name its .sigmf-meta");
   const Recording recording = kDatatypes.contains(format) ? Recording{.data = name, .datatype = kDatatypes.at(format)}
                                                           : formats().read_sigmf(name, reading);
-  const double rate = reading.rate >= 0 ? reading.rate : recording.rate;
+  const double rate = reading.rate_or(recording.rate);
   require_usage(rate != 0, "it does not say its sample rate: give one, such as --rate 2.048M");
   require_stream(rate >= 1 && rate <= G_MAXINT, "its rate is ", rate, " Hz, and the limits are 1 and ", G_MAXINT);
   RawFile file{recording.data, raw_sound(recording.datatype, recording.channels)};

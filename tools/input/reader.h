@@ -33,6 +33,8 @@ struct Reading {
   int threads = 1;
   const std::atomic<bool>* is_stopped = nullptr;  // Ends the input, even one that is being waited for.
   Warn warn{};
+
+  double rate_or(double otherwise) const { return rate >= 0 ? rate : otherwise; }
 };
 
 struct SoundInfo {

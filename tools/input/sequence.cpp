@@ -8,7 +8,7 @@ namespace {
 class Sequence final : public Reader {
  public:
   Sequence(const Names& names, const Reading& reading)
-      : names_(names), reading_(reading), rate_(reading.rate >= 0 ? reading.rate : kSequenceRate) {
+      : names_(names), reading_(reading), rate_(reading.rate_or(kSequenceRate)) {
     reading_.start = 0;
     reading_.end = HUGE_VAL;
     index_ = static_cast<std::size_t>(std::min(reading.start * rate_, static_cast<double>(names.size() - 1)));
