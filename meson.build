@@ -12,9 +12,16 @@ add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
 in_dozens = ['unity=on', 'unity_size=12']
 add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 
+is_wheel = get_option('wheel')
+python = import('python').find_installation(pure: false)
+
 subdir('lib')
-subdir('plugins')
 subdir('python')
+if is_wheel
+  summary({'CPU': true, 'CUDA': have_cuda}, section: 'Back ends', bool_yn: true)
+  subdir_done()
+endif
+subdir('plugins')
 subdir('tools')
 if get_option('tests').enabled() or (get_option('tests').auto() and not meson.is_subproject())
   subdir('pipelines/apps')

@@ -14,9 +14,9 @@ sources = files(
   'drawing/painter.cpp',
   'files/npy.cpp', 'files/sound.cpp', 'files/table.cpp',
   'stream/backend_chooser.cpp', 'stream/background.cpp', 'stream/batch.cpp', 'stream/blocks.cpp',
-  'stream/byte_history.cpp', 'stream/carry.cpp', 'stream/consumers.cpp', 'stream/executor.cpp', 'stream/head.cpp',
-  'stream/link.cpp',
-  'stream/node.cpp', 'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
+  'stream/byte_history.cpp', 'stream/caller_stream.cpp', 'stream/carry.cpp', 'stream/consumers.cpp',
+  'stream/executor.cpp', 'stream/head.cpp', 'stream/link.cpp', 'stream/node.cpp', 'stream/streamed_recipe.cpp',
+  'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
   'stream/stream.cpp', 'stream/uploader.cpp', 'stream/workspace.cpp')
 step_sources = []
 simd_sources = []
@@ -33,8 +33,11 @@ if host_machine.cpu_family() == 'aarch64'
   # AES, and inline only into code that is marked alike. No AES instruction is used.
   simd_args += ['-DHWY_COMPILE_ONLY_STATIC', '-march=armv8-a+crypto']
 endif
-hwy_dep = dependency('libhwy', version: '>= 1.0.3')
-library_deps = [hwy_dep, dl_dep, dependency('threads'), dependency('sndfile')]
+hwy_dep = dependency('libhwy', version: '>= 1.0.3', required: false)
+sndfile_dep = dependency('sndfile', required: false)
+assert(hwy_dep.found() and sndfile_dep.found(),
+  'Highway 1.0.3 and libsndfile are needed. On Debian or Ubuntu: apt install pkg-config libhwy-dev libsndfile1-dev')
+library_deps = [hwy_dep, dl_dep, dependency('threads'), sndfile_dep]
 
 # The tests link these too, to reach what the library does not export.
 library_parts = []
@@ -49,15 +52,9 @@ foreach name, part : {'core': [sources, plain_options], 'steps': [step_sources, 
     pic: true)
 endforeach
 
-spectral = shared_library('spectral', 'core/cuda_module.cpp', 'core/logging.cpp',
-  cpp_args: '-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : ''),
-  include_directories: private_include,
-  link_whole: library_parts,
-  link_args: exports,
-  dependencies: library_deps,
-  gnu_symbol_visibility: 'inlineshidden',
-  soversion: 1,  # Rises when a release changes the layout of a public struct.
-  install: true)
+# What a process has once for each copy of the library.
+library_entry = files('core/cuda_module.cpp', 'core/logging.cpp')
+library_entry_args = '-DSPECTRAL_CUDA_MODULE="@0@"'.format(have_cuda ? 'lib' + cuda_module_name + '.so' : '')
 
 # Built here, as the library looks for it beside itself.
 if have_cuda
@@ -68,11 +65,30 @@ if have_cuda
     install_rpath: ':'.join(cuda_dirs),
     dependencies: [cuda_headers, cufft_dep, dl_dep],
     gnu_symbol_visibility: 'inlineshidden',
-    install: true)
+    override_options: plain_options,
+    install: true,
+    install_dir: is_wheel ? python.get_install_dir() / 'cudaspectral' : get_option('libdir'))
 endif
+if is_wheel
+  subdir_done()
+endif
+
+spectral = shared_library('spectral', library_entry,
+  cpp_args: library_entry_args,
+  include_directories: private_include,
+  link_whole: library_parts,
+  link_args: exports,
+  dependencies: library_deps,
+  gnu_symbol_visibility: 'inlineshidden',
+  soversion: 1,  # Rises when a release changes the layout of a public struct.
+  install: true)
 
 spectral_dep = declare_dependency(link_with: spectral, include_directories: public_include)
 install_subdir('include/spectral', exclude_files: 'require.h', install_dir: get_option('includedir'))
+install_headers('steps/all.h', subdir: 'spectral/steps')
+foreach folder : step_folders
+  install_headers('steps' / folder / 'settings.h', subdir: 'spectral/steps' / folder)
+endforeach
 meson.override_dependency('spectral', spectral_dep)
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'spectral', description: 'FFTs of overlapped frames and tiles, on a GPU or with SIMD',

@@ -36,6 +36,13 @@ struct Neighbours {
   bool operator==(const Neighbours&) const = default;
 };
 
+// Which of the source's frames the results of a whole input stand for: `count` of them, `stride` apart.
+struct Cadence {
+  Int64 first = 0;
+  Int64 stride = 1;
+  Int64 count = 0;
+};
+
 // Each function gets settings that are in their ranges. All but `layout` and `lower` may be null.
 template <class Settings>
 struct StepDefinition {
@@ -55,6 +62,8 @@ struct StepDefinition {
   // For a step that carries state from batch to batch. `streamed_layout` is of what that gives, if `layout` is not.
   std::unique_ptr<Accumulator> (*accumulator)() = nullptr;
   Layout (*streamed_layout)(const Source& source, const Layout& input) = nullptr;
+  // For such a step, unless it gives a result for each frame. The source has `length` samples or pictures.
+  Cadence (*cadence)(const Settings& settings, const Layout& input, const Cadence& frames, Int64 length) = nullptr;
 };
 
 template <class Settings>

@@ -13,6 +13,8 @@
 #include <variant>
 #include <vector>
 
+#include "files/table.h"
+
 namespace spectral {
 inline namespace internal {
 
@@ -65,10 +67,19 @@ struct Setting {
   std::function<void(void* step, const SettingValue& value)> set{};
 };
 
+// Numbers that a program has in memory, and that no text can give. They may stand for the Setting of the same name.
+struct ArraySetting {
+  const char* name;
+  const char* help;
+  // A vector is one row. Throws SettingsError for a shape or numbers that cannot be meant.
+  void (*set)(void* step, const Table& array);
+};
+
 struct Description {
   const char* name;
   const char* summary;
   std::vector<Setting> settings{};
+  std::vector<ArraySetting> arrays{};
 };
 
 // Such as "1 to 256" or "0 or more". Empty if any number will do.

@@ -99,6 +99,8 @@ void check_layout(const Layout& layout) {
   check_axis(layout.x, audio ? kMaxFrameSize : kMaxTileSide);
   check_axis(layout.y, audio ? 1 : kMaxTileSide);
   require(resolve(layout.window) == layout.window, "the input's window-param does not suit its window");
+  require(audio || layout.window.kind != WindowKind::custom, "2-D input cannot have a custom window");
+  check_window_size(layout.window, layout.x.size);
   require(layout.rate >= 1 && std::isfinite(layout.center_frequency),
           "the input has no valid rate or center-frequency");
   require(audio || (!layout.iq && layout.rate == 1), "2-D input cannot be IQ or have a sample rate");

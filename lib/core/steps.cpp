@@ -88,6 +88,21 @@ std::unique_ptr<Accumulator> make_accumulator(const Step& step) {
   return make != nullptr ? make() : nullptr;
 }
 
+Cadence cadence_after(const Step& step, const Layout& input, const Cadence& frames, Int64 length) {
+  if (const std::optional<Neighbours> around = neighbours_of(step)) {
+    const Int64 before = around->pads || around->holds_first ? 0 : around->before;
+    const Int64 own = std::max<Int64>(0, frames.count - before - (around->pads ? 0 : around->after));
+    return {frames.first + before * frames.stride, frames.stride * around->stride,
+            divide_up<Int64>(own, around->stride)};
+  }
+  return std::visit(
+      [&]<class S>(const S& settings) {
+        const auto cadence = step_definition<S>().cadence;
+        return cadence != nullptr ? cadence(settings, input, frames, length) : frames;
+      },
+      step);
+}
+
 bool differs_in_values_alone(const Step& step, const Step& other) {
   if (step.index() != other.index()) return false;
   Step changed = step;

@@ -40,6 +40,8 @@ SPECTRAL_API std::string advice_on(const Step& step, const Layout& input);
 SPECTRAL_API std::optional<Neighbours> neighbours_of(const Step& step);
 // Null for a step that carries nothing.
 std::unique_ptr<Accumulator> make_accumulator(const Step& step);
+// That of the step's results, if its input has that of `frames` and the source `length` samples or pictures.
+Cadence cadence_after(const Step& step, const Layout& input, const Cadence& frames, Int64 length);
 
 // Whether a plan for the one can run the other, with other kernel arguments.
 bool differs_in_values_alone(const Step& step, const Step& other);

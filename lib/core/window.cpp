@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <span>
 
 #include "core/portable.h"
 #include "spectral/require.h"
@@ -29,7 +30,7 @@ double bessel_i0(double x) {
 }
 
 double window_value(const Window& window, int index, int size) {
-  if (size == 1) return 1;
+  if (size == 1 && window.kind != WindowKind::custom) return 1;
   const double position = static_cast<double>(index) / size;
   switch (window.kind) {
     case WindowKind::rectangular: return 1;
@@ -47,6 +48,7 @@ double window_value(const Window& window, int index, int size) {
       return 2 * from_edge >= window.parameter ? 1 : cosine_sum({0.5, -0.5}, from_edge / window.parameter);
     }
     case WindowKind::sine: return std::sin(kPi * (index + 0.5) / size);
+    case WindowKind::custom: return window.values[index];
   }
   throw SettingsError("window is of no known kind");
 }
@@ -54,6 +56,12 @@ double window_value(const Window& window, int index, int size) {
 }  // namespace
 
 Window resolve(Window window) {
+  if (window.kind == WindowKind::custom) {
+    require(std::ranges::all_of(window.values, [](float value) { return std::isfinite(value); }),
+            "a value of the window is not finite");
+    return {window.kind, 0, std::move(window.values)};
+  }
+  require(window.values.empty(), "only a custom window has values");
   const bool kaiser = window.kind == WindowKind::kaiser;
   if (!kaiser && window.kind != WindowKind::tukey) return {window.kind, 0};
   if (window.parameter == -1) window.parameter = kaiser ? 8.6 : 0.5;
@@ -61,6 +69,11 @@ Window resolve(Window window) {
   require(window.parameter >= 0 && window.parameter <= most, "window-param=", window.parameter,
           " does not suit window=", kaiser ? "kaiser" : "tukey", ": use 0 to ", most);
   return window;
+}
+
+void check_window_size(const Window& window, int size) {
+  require(window.kind != WindowKind::custom || std::ssize(window.values) == size, "the window has ",
+          window.values.size(), " values, and frame-size is ", size, ": make them equal");
 }
 
 Setting window_kind_setting() {
@@ -97,7 +110,8 @@ double highest_weight(const std::vector<float>& window, int step) {
 
 WindowSums window_sums(const Layout& layout) {
   WindowSums row;
-  for (const int size : {layout.x.size, layout.y.size}) {
+  const int sizes[] = {layout.x.size, layout.y.size};
+  for (const int size : std::span(sizes).first(layout.dimensions)) {
     WindowSums axis{0, 0};
     for (int index = 0; index < size; ++index) {
       const double value = window_value(layout.window, index, size);

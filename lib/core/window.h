@@ -11,6 +11,9 @@ namespace spectral {
 // `window` with its parameter checked and filled in: the default where it is -1, and 0 where the kind has none.
 Window resolve(Window window);
 
+// Throws unless a custom window has `size` values.
+void check_window_size(const Window& window, int size);
+
 // The settings `window` and `window-param`, without their members.
 Setting window_kind_setting();
 Setting window_parameter_setting();

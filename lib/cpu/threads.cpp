@@ -1,8 +1,11 @@
 #include "cpu/threads.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <barrier>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "cpu/executable.h"
@@ -46,6 +49,11 @@ class Threaded final : public Executable {
   }
 
   ~Threaded() override {
+    if (is_forked()) {
+      // Their handles can be neither joined nor detached here.
+      std::ignore = new std::vector<std::jthread>(std::move(threads_));
+      return;
+    }
     job_ = nullptr;
     meeting_.arrive_and_wait();
   }
@@ -53,7 +61,7 @@ class Threaded final : public Executable {
   Route route() const override { return loops_[0].route(); }
 
   void run(const Job& job) override {
-    if (job.rows() < 2 * share_) return loops_[0].run(job);
+    if (job.rows() < 2 * share_ || is_forked()) return loops_[0].run(job);
     source_ = job.source();
     job_ = &job;
     next_ = 0;
@@ -62,6 +70,9 @@ class Threaded final : public Executable {
   }
 
  private:
+  // A child process has none of its parent's threads.
+  bool is_forked() const { return getpid() != process_; }
+
   void work(int index) {
     loops_[index].start(*job_, source_);
     for (Int64 first = 0; (first = next_.fetch_add(share_)) < job_->rows();)
@@ -69,6 +80,7 @@ class Threaded final : public Executable {
     meeting_.arrive_and_wait();
   }
 
+  pid_t process_ = getpid();
   std::vector<RowLoop> loops_;
   int share_ = 1;  // In rows.
   const Job* job_ = nullptr;

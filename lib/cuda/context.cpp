@@ -125,6 +125,13 @@ std::shared_ptr<void> Context::create_stream() {
   return own(stream, driver().cuStreamDestroy);
 }
 
+std::shared_ptr<CUevent_st> Context::create_event() {
+  const Current current = make_current();
+  CUevent event = nullptr;
+  check(driver().cuEventCreate(&event, CU_EVENT_DISABLE_TIMING), "creating a CUDA event");
+  return own(event, driver().cuEventDestroy);
+}
+
 void Context::copy(const Transfer& transfer, void* stream) {
   if (transfer.bytes == 0 || transfer.rows == 0) return;
   require(transfer.to != nullptr && transfer.from != nullptr, "a copy to or from the GPU has a null address");

@@ -37,6 +37,7 @@ class Context final : public Gpu, public std::enable_shared_from_this<Context> {
   }
 
   Current make_current() const { return Current(static_cast<CUcontext>(handle_.get())); }
+  std::shared_ptr<CUevent_st> create_event();
   int attribute(CUdevice_attribute which) const;
 
   // Both are ready for any stream on return. Plans share tables that are equal.

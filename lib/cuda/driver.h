@@ -13,7 +13,8 @@ namespace spectral::cuda {
   X(cuDevicePrimaryCtxRetain) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxGetDevice) X(cuMemAlloc) X(cuMemFree) \
   X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async) X(cuStreamCreate)     \
   X(cuStreamDestroy) X(cuStreamSynchronize) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)          \
-  X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuPointerGetAttributes)
+  X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuPointerGetAttributes) X(cuEventCreate) X(cuEventDestroy)            \
+  X(cuEventRecord) X(cuStreamWaitEvent)
 // clang-format on
 
 struct Driver {

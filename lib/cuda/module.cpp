@@ -63,6 +63,29 @@ class Means final : public Pass<MeanArgs> {
   Kernel kernel_;
 };
 
+class Event final : public GpuEvent {
+ public:
+  explicit Event(std::shared_ptr<Context> context) : context_(std::move(context)), event_(context_->create_event()) {}
+
+  void record(void* stream) override {
+    const Current current = context_->make_current();
+    check(driver().cuEventRecord(event_.get(), static_cast<CUstream>(stream)), "marking a CUDA stream");
+  }
+
+  void precede(void* stream) override {
+    const Current current = context_->make_current();
+    check(driver().cuStreamWaitEvent(static_cast<CUstream>(stream), event_.get(), 0), "ordering two CUDA streams");
+  }
+
+ private:
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<CUevent_st> event_;
+};
+
+std::unique_ptr<GpuEvent> make_event(const std::shared_ptr<Gpu>& gpu) {
+  return std::make_unique<Event>(std::static_pointer_cast<Context>(gpu));
+}
+
 std::unique_ptr<Executable> compile_program(const Program& program, const std::shared_ptr<Gpu>& gpu) {
   const TraceRange range("spectral: compile");
   const auto context = std::static_pointer_cast<Context>(gpu);
@@ -89,5 +112,5 @@ std::unique_ptr<Pass<MeanArgs>> compile_means(const RowSource& source, const std
 }  // namespace spectral::cuda
 
 extern "C" SPECTRAL_API const spectral::CudaModule spectral_cuda_module{
-    spectral::cuda::Context::primary, spectral::cuda::Context::of, spectral::cuda::compile_program,
-    spectral::cuda::compile_pass, spectral::cuda::compile_means};
+    spectral::cuda::Context::primary, spectral::cuda::Context::of,   spectral::cuda::compile_program,
+    spectral::cuda::compile_pass,     spectral::cuda::compile_means, spectral::cuda::make_event};

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <new>
 
+#include "stream/caller_stream.h"
+
 namespace spectral {
 inline namespace internal {
 namespace {
@@ -64,8 +66,14 @@ void copy_rows(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu, void* 
 // Not on a stream that computes, so that a download in one thread overlaps the next upload in another.
 void copy_now(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu) {
   if (transfer.bytes == 0) return;
-  copy_rows(transfer, gpu, kThreadStream);
-  if (gpu) gpu->synchronize(kThreadStream);
+  void* const stream = CallerStream::on(gpu).value_or(kThreadStream);
+  copy_rows(transfer, gpu, stream);
+  if (gpu) gpu->synchronize(stream);
+}
+
+void copy_within(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu) {
+  const std::optional<void*> stream = CallerStream::on(gpu);
+  stream ? copy_rows(transfer, gpu, *stream) : copy_now(transfer, gpu);
 }
 
 Block duplicate(const Block& block, std::size_t bytes, const BlockPool& pool) {

@@ -59,6 +59,8 @@ SPECTRAL_API Block duplicate(const Block& block, std::size_t bytes, const BlockP
 
 // As copy_rows(), but complete on return.
 void copy_now(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu);
+// Likewise, with both sides on `gpu` or both on the host. On a caller's stream it is only queued.
+void copy_within(const Transfer& transfer, const std::shared_ptr<Gpu>& gpu);
 
 // The result of a task.
 struct Computed {

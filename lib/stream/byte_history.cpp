@@ -20,7 +20,8 @@ std::vector<Bytes> pieces_of(const std::vector<Chunk>& chunks, std::int64_t begi
 }
 
 void ByteHistory::pin_for(const std::shared_ptr<Gpu>& gpu) {
-  if (std::exchange(gpu_, gpu) != gpu) pool_ = BlockPool(gpu ? BlockPool::Kind::pinned : BlockPool::Kind::host, gpu);
+  if (!home_ && std::exchange(gpu_, gpu) != gpu)
+    pool_ = BlockPool(gpu ? BlockPool::Kind::pinned : BlockPool::Kind::host, gpu);
 }
 
 std::span<std::byte> ByteHistory::grow(std::size_t bytes) {
@@ -31,7 +32,7 @@ std::span<std::byte> ByteHistory::grow(std::size_t bytes) {
     room_ = {block_.get(), std::max(bytes, kBlockBytes)};
     continues = false;
   }
-  if (!continues) chunks_.push_back({{block_, room_.data()}, size_, size_});
+  if (!continues) chunks_.push_back({{block_, room_.data()}, size_, size_, false, home_});
   chunks_.back().end = size_ += static_cast<std::int64_t>(bytes);
   return std::exchange(room_, room_.subspan(bytes)).first(bytes);
 }
@@ -40,9 +41,10 @@ void ByteHistory::append(const std::vector<Chunk>& chunks, std::int64_t begin, s
   for (const Bytes piece : pieces_of(chunks, begin, end)) std::ranges::copy(piece, grow(piece.size()).begin());
 }
 
-void ByteHistory::borrow(std::shared_ptr<const std::byte> data, std::size_t bytes) {
+void ByteHistory::borrow(const Block& data, std::size_t bytes) {
+  if (data.gpu && !std::exchange(home_, data.gpu)) pool_ = BlockPool(BlockPool::Kind::device, home_);
   const std::int64_t begin = std::exchange(size_, size_ + static_cast<std::int64_t>(bytes));
-  chunks_.push_back({std::move(data), begin, size_, true});
+  chunks_.push_back({data.data, begin, size_, true, home_});
 }
 
 std::vector<Chunk> ByteHistory::share(std::int64_t begin, std::int64_t end) const {
@@ -59,7 +61,7 @@ void ByteHistory::trim(std::int64_t begin) {
   chunks_.pop_back();
   size_ = std::max(begin, borrowed.begin);
   const Bytes rest(borrowed.data.get() + (size_ - borrowed.begin), borrowed.end - size_);
-  std::ranges::copy(rest, grow(rest.size()).begin());
+  copy_within({grow(rest.size()).data(), rest.data(), rest.size()}, home_);
 }
 
 void ByteHistory::clear(std::int64_t size) {

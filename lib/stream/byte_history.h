@@ -14,10 +14,14 @@ struct Chunk {
   std::int64_t begin = 0;  // In the stream.
   std::int64_t end = 0;
   bool borrowed = false;
+  std::shared_ptr<Gpu> gpu{};  // Where it lies, if not on the host. The chunks of one history lie in one place.
 };
 
 // Bytes [begin, end) of `chunks`, in order.
 std::vector<Bytes> pieces_of(const std::vector<Chunk>& chunks, std::int64_t begin, std::int64_t end);
+inline std::shared_ptr<Gpu> home_of(const std::vector<Chunk>& chunks) {
+  return chunks.empty() ? nullptr : chunks[0].gpu;
+}
 
 class ByteHistory {
  public:
@@ -30,8 +34,8 @@ class ByteHistory {
   std::span<std::byte> grow(std::size_t bytes);
   // Appends a copy of bytes [begin, end) of `chunks`.
   void append(const std::vector<Chunk>& chunks, std::int64_t begin, std::int64_t end);
-  // Appends bytes of someone else's without a copy, until the next trim().
-  void borrow(std::shared_ptr<const std::byte> data, std::size_t bytes);
+  // Appends bytes of someone else's without a copy, until the next trim(). If they lie on a GPU, so must all others.
+  void borrow(const Block& data, std::size_t bytes);
 
   // The chunks that hold bytes [begin, end).
   std::vector<Chunk> share(std::int64_t begin, std::int64_t end) const;
@@ -43,6 +47,7 @@ class ByteHistory {
 
  private:
   std::shared_ptr<Gpu> gpu_;
+  std::shared_ptr<Gpu> home_;  // Of the chunks.
   BlockPool pool_;
   std::deque<Chunk> chunks_;
   std::shared_ptr<std::byte> block_;  // The one that is being filled.

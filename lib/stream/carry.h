@@ -22,8 +22,9 @@ class Carry {
   // Forgets the state, and keeps the memory.
   void reset() { frames_ = 0; }
 
-  // The state on the host, until the next job. All jobs have finished.
-  Block read() const { return download({{copies_[0], gpu_}}, bytes_); }
+  // The state where it lies, and on the host, until the next job. All jobs have finished.
+  Block block() const { return {copies_[0], gpu_}; }
+  Block read() const { return download({block()}, bytes_); }
   std::byte* edit() { return reinterpret_cast<std::byte*>(const_cast<Byte*>(on(nullptr).earlier)); }
 
  private:

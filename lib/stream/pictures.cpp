@@ -133,8 +133,10 @@ Block PictureCopier::copy(const Picture& picture, const std::vector<Plane>& plan
                           const PictureArrangement& arrangement, const std::shared_ptr<Gpu>& gpu) {
   if (std::exchange(gpu_, gpu) != gpu) pool_ = BlockPool(gpu ? BlockPool::Kind::device : BlockPool::Kind::host, gpu);
   const std::shared_ptr<std::byte> copy = pool_.take(arrangement.bytes);
+  const std::optional<void*> callers = planes.front().pixels.gpu ? CallerStream::on(gpu) : std::nullopt;
+  void* const stream = callers.value_or(kThreadStream);
   const std::vector<std::byte> zeros(dense_arrangement(picture).bytes < arrangement.bytes ? arrangement.bytes : 0);
-  if (!zeros.empty()) copy_rows({copy.get(), zeros.data(), zeros.size()}, gpu, kThreadStream);
+  if (!zeros.empty()) copy_rows({copy.get(), zeros.data(), zeros.size()}, gpu, stream);
   for (std::size_t index = 0; index < planes.size(); ++index) {
     const Plane& plane = planes[index];
     if (!plane.pixels.data) continue;
@@ -144,9 +146,9 @@ Block PictureCopier::copy(const Picture& picture, const std::vector<Plane>& plan
         (index + 1 < planes.size() ? arrangement.offsets.at(index + 1) : arrangement.bytes) - offset;
     copy_rows({copy.get() + offset, plane.pixels.data.get(), plane_extent(picture, static_cast<int>(index)).bytes,
                std::min(plane.rows, room / stride), stride, static_cast<std::size_t>(plane.stride)},
-              gpu, kThreadStream);
+              gpu, stream);
   }
-  if (gpu) gpu->synchronize(kThreadStream);
+  if (gpu && !callers) gpu->synchronize(stream);
   return {copy, gpu};
 }
 

@@ -42,9 +42,10 @@ void RowQueue::append(const Block& rows, std::int64_t frames, const std::shared_
   }
   const auto write = [&](const Block& from, std::int64_t count) {
     FrameRun& kept = runs_.back();
-    copy_now({const_cast<std::byte*>(kept.block.data.get()) + (kept.end - kept.begin) * frame_bytes_, from.data.get(),
-              static_cast<std::size_t>(count * frame_bytes_)},
-             gpu ? gpu : from.gpu);
+    const auto copy = from.gpu == gpu ? copy_within : copy_now;
+    copy({const_cast<std::byte*>(kept.block.data.get()) + (kept.end - kept.begin) * frame_bytes_, from.data.get(),
+          static_cast<std::size_t>(count * frame_bytes_)},
+         gpu ? gpu : from.gpu);
     kept.end += count;
     room_ -= count;
   };

@@ -15,9 +15,10 @@ class SignalOperand final : public Operand {
                 std::int64_t length)
       : frames_(std::move(frames)), chunks_(std::move(chunks)), stride_(stride), length_(length) {}
 
+  std::shared_ptr<Gpu> gpu() const override { return home_of(chunks_); }
   Input place(std::int64_t first_frame, std::int64_t frames, Workspace& workspace) const override {
     const SampleRange read = samples_read(*frames_, first_frame, frames, length_);
-    return SignalView{.data = workspace.place(pieces_of(chunks_, read.begin * stride_, read.end * stride_), nullptr),
+    return SignalView{.data = workspace.place(pieces_of(chunks_, read.begin * stride_, read.end * stride_), gpu()),
                       .first_sample = read.begin,
                       .length = length_,
                       .first_frame = first_frame,

@@ -7,6 +7,7 @@
 #include "stream/head.h"
 #include "stream/node.h"
 #include "stream/placement.h"
+#include "stream/streamed_recipe.h"
 
 namespace spectral {
 namespace {
@@ -29,27 +30,6 @@ class LoggingObserver final : public Observer {
  private:
   std::mutex mutex_;
   std::vector<std::shared_future<void>> users_of_context_;
-};
-
-// A recipe as a stream runs it.
-struct StreamedRecipe {
-  // `earlier_files` are those of the recipe before, or empty.
-  StreamedRecipe(const Recipe& given, std::vector<TableFile> earlier_files)
-      : recipe{resolved(given.source)}, layouts{source_layout(recipe.source)}, files(std::move(earlier_files)) {
-    if (const auto* rows = std::get_if<Rows>(&recipe.source)) layouts[0] = rows->layout;
-    const auto* frames = std::get_if<Frames>(&recipe.source);
-    require(frames == nullptr || !frames->signal.planar, "a stream takes an interleaved signal");
-    require(!std::holds_alternative<Rows>(recipe.source) || !given.steps.empty(), "a recipe on rows needs a step");
-    files.resize(given.steps.size());
-    for (std::size_t index = 0; const Step& step : given.steps) {
-      recipe.steps.push_back(resolved(step, layouts.back(), files[index++]));
-      layouts.push_back(streamed_layout(recipe.steps.back(), recipe.source, layouts.back()));
-    }
-  }
-
-  Recipe recipe;
-  std::vector<Layout> layouts;  // What each step takes, and what the last one gives.
-  std::vector<TableFile> files;
 };
 
 }  // namespace
@@ -174,11 +154,12 @@ void Stream::push(const Block& samples, std::size_t bytes) {
   require(samples.data != nullptr || bytes == 0, "the samples are null");
   ByteHistory& history = unmoved(state_).own_head().history();
   if (bytes == 0) return;
-  history.borrow(download({samples}, bytes).data, bytes);
+  history.borrow(CallerStream::on(samples.gpu) ? samples : download({samples}, bytes), bytes);
   state_->cut(Head::Ending::none);
 }
 
 void Stream::push(const PictureView& picture) {
+  require(picture.pictures == 1, "a stream takes one picture at a time, not a batch of ", picture.pictures);
   PictureBlocks blocks;
   std::ranges::transform(picture.components, blocks.begin(), [](const ComponentView& view) {
     return ComponentBlock{{{std::shared_ptr<void>(), static_cast<const std::byte*>(view.data)}}, view.stride};

@@ -22,7 +22,7 @@ Workspace::Workspace(const std::shared_ptr<Gpu>& gpu)
       downloads_(std::make_shared<BlockPool>(BlockPool::Kind::pinned, gpu)) {}
 
 Computed Workspace::room_for_result(std::size_t bytes, bool on_host) const {
-  if (gpu_ && on_host) return {{downloads_->take(bytes)}};
+  if (gpu_ && on_host && !CallerStream::on(gpu_)) return {{downloads_->take(bytes)}};
   return {{results_.take(bytes), gpu_}, downloads_};
 }
 
@@ -36,6 +36,7 @@ const std::byte* Workspace::place(std::span<const Bytes> pieces, const std::shar
   placed_ += bytes;
   if (bytes == 0) return nullptr;
   if (pieces.size() == 1 && home == gpu_) return pieces[0].data();
+  if (gpu_ && home == gpu_) return join(pieces, bytes);
   if (gpu_ && !home) return upload(pieces, bytes);
   const Bytes gathered{gather(pieces, bytes, home), bytes};
   return gpu_ ? upload({&gathered, 1}, bytes) : gathered.data();
@@ -55,7 +56,15 @@ const std::byte* Workspace::gather(std::span<const Bytes> pieces, std::size_t by
   return block;
 }
 
+const std::byte* Workspace::join(std::span<const Bytes> pieces, std::size_t bytes) {
+  std::byte* const block = hold(device_, bytes);
+  for (std::byte* to = block; const Bytes piece : pieces)
+    gpu_->copy({std::exchange(to, to + piece.size()), piece.data(), piece.size()}, stream());
+  return block;
+}
+
 const std::byte* Workspace::upload(std::span<const Bytes> pieces, std::size_t bytes) {
+  has_uploaded_ = true;
   std::byte* const block = hold(device_, bytes);
   std::byte* bounce = nullptr;  // Mirrors the block from `base` on.
   std::size_t base = 0;
@@ -97,7 +106,7 @@ const std::byte* Workspace::upload(std::span<const Bytes> pieces, std::size_t by
 }
 
 std::size_t Workspace::finish() {
-  if (gpu_) gpu_->synchronize(stream());
+  if (gpu_ && (std::exchange(has_uploaded_, false) || !CallerStream::on(gpu_))) gpu_->synchronize(stream());
   in_use_.clear();
   return std::exchange(placed_, 0);
 }

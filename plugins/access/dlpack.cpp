@@ -119,7 +119,7 @@ void* to_capsule(DlManagedTensor* managed, gboolean is_versioned, gboolean names
   return call_python<void*>("PyCapsule_New", &tensor.versioned, kVersionedCapsuleName, destroy_capsule);
 }
 
-// python/cudaspectral.py finds these through manager_ctx, which keeps them out of the public interface.
+// python/cudaspectral/_tensor.py finds these through manager_ctx, which keeps them out of the public interface.
 constexpr struct {
   decltype(&replace_with_copy) copy = replace_with_copy;
   decltype(&to_capsule) capsule = to_capsule;

@@ -1,6 +1,7 @@
 #include <gst/spectral/spectral.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "access/reporting.h"
 #include "memory/memory.h"
@@ -50,6 +51,26 @@ GstClockTimeDiff gst_spectral_frame_time(GstBuffer* buffer, const GstCaps* caps,
   GstClockTimeDiff time = GST_CLOCK_STIME_NONE;
   reporting(nullptr, [&] { time = FrameTimes(layout_for(buffer, caps), buffer, {}).time(index); });
   return time;
+}
+
+gboolean gst_spectral_foreach_axis(GstBuffer* buffer, const GstCaps* caps, GstSpectralAxisFunc func, gpointer data,
+                                   GError** error) {
+  return reporting(error, [&] {
+    const Layout layout = layout_for(buffer, caps);
+    const FrameTimes times(layout, buffer, {});
+    NamedAxis frames{"time", times.count(), "s"};
+    for (std::int64_t index = 0; index < frames.size; ++index) {
+      const GstClockTimeDiff time = times.time(index);
+      frames.values.push_back(GST_CLOCK_STIME_IS_VALID(time) ? static_cast<double>(time) / GST_SECOND : NAN);
+    }
+    std::vector<NamedAxis> axes = frame_type(layout).axes;
+    axes.insert(axes.begin(), frames);
+    for (const NamedAxis& axis : axes) {
+      std::vector<double> coordinates(axis.size);
+      for (std::int64_t index = 0; index < axis.size; ++index) coordinates[index] = axis.at(index);
+      func(axis.name.c_str(), axis.unit.c_str(), axis.size, coordinates.data(), data);
+    }
+  });
 }
 
 GstContext* gst_spectral_context_new(void* cuda_context) {

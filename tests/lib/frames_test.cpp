@@ -37,6 +37,15 @@ TEST_P(Framing, HannIsPeriodic) {
               Pointwise(FloatNear(1e-7F), {0.0F, 0.5F, 1.0F, 0.5F}));
 }
 
+TEST_P(Framing, ACustomWindowWeighsAndScales) {
+  Channels ones{{1, 1, 1}};
+  Frames frames{.frame_size = 3, .window = {WindowKind::custom, 0, {1, -2, 5}}, .center = false};
+  EXPECT_THAT(run_frames(gpu(), frames, {}, ones), ElementsAre(1, -2, 5));
+  EXPECT_FLOAT_EQ(run_frames(gpu(), frames, {Fft{Output::magnitude, Scaling::amplitude}}, ones)[0], 1);
+  frames.frame_size = 4;
+  EXPECT_THROW(layout_of({frames, {}}), SettingsError);
+}
+
 TEST_P(Framing, WindowAlignDecidesWhichSamplesAFrameSees) {
   Channels impulse{{1, 0, 0, 0, 0, 0, 0, 0}};
   Frames frames{.frame_size = 4, .hop_size = 8, .fft_size = 8, .window = {WindowKind::rectangular}, .center = false};

@@ -48,8 +48,10 @@ std::vector<cuda::KernelSource> kernels_of(const Program& program) {
 
 std::vector<cuda::KernelSource> kernels_of(const Recipe& recipe) {
   std::vector<cuda::KernelSource> kernels = kernels_of(program_of(recipe));
-  if (const auto* average = std::get_if<Average>(&recipe.steps.back()))
+  if (const auto* average = std::get_if<Average>(&recipe.steps.back())) {
     kernels.push_back(cuda::pass_source(join_code(fold_shape(*average, CheckedRecipe(recipe).layouts.rbegin()[1]))));
+    if (average->mode == AverageMode::exponential) kernels.push_back(cuda::pass_source(finish_code()));
+  }
   return kernels;
 }
 

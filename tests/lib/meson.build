@@ -1,5 +1,6 @@
 lib_tests = files(
   'average_test.cpp',
+  'batch_test.cpp',
   'fft_test.cpp',
   'frames_test.cpp',
   'null_test.cpp',

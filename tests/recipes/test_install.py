@@ -128,5 +128,8 @@ def test_only_the_interface_is_exported(outside, libraries):
     }
     assert exported("gstreamer-1.0/libgstcudaspectral.so") == {
         *(f"gst_plugin_cudaspectral_{name}" for name in ("get_desc", "register")),
-        *(f"gst_spectral_{name}" for name in ("map", "unmap", "frame_time", "to_dlpack", "context_new")),
+        *(
+            f"gst_spectral_{name}"
+            for name in ("map", "unmap", "frame_time", "foreach_axis", "to_dlpack", "context_new")
+        ),
     }

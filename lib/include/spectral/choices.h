@@ -5,7 +5,7 @@ namespace spectral {
 
 // Little-endian. `s24` has three bytes a sample; `s24_32` has the low three of four.
 enum class SampleFormat { u8, s8, s16, s24, s24_32, s32, f32, f64 };
-// `optimal_hamming` is 0.53836 - 0.46164 cos.
+// `optimal_hamming` is 0.53836 - 0.46164 cos. `custom` is a Window's `values`.
 enum class WindowKind {
   hann,
   rectangular,
@@ -16,7 +16,8 @@ enum class WindowKind {
   kaiser,
   tukey,
   sine,
-  optimal_hamming
+  optimal_hamming,
+  custom
 };
 enum class WindowAlign { start, center };
 enum class PadMode { zero, reflect };

@@ -13,7 +13,8 @@ namespace spectral {
 
 struct Window {
   WindowKind kind = WindowKind::hann;
-  double parameter = -1;  // Kaiser's beta or Tukey's alpha. -1 is 8.6 and 0.5.
+  double parameter = -1;        // Kaiser's beta or Tukey's alpha. -1 is 8.6 and 0.5.
+  std::vector<float> values{};  // For `custom`, which only frames take: one for each sample.
 
   bool operator==(const Window&) const = default;
 };

@@ -5,6 +5,10 @@
 
 namespace spectral {
 
+inline namespace internal {
+struct OverlapAddAccess;
+}
+
 // Results are the same however the frames are split between calls. Pointers, streams and use after a move are
 // as for a Plan.
 class SPECTRAL_API SignalOverlapAdd {
@@ -27,6 +31,7 @@ class SPECTRAL_API SignalOverlapAdd {
   void move_to(const std::shared_ptr<Gpu>& gpu);
 
  private:
+  friend struct internal::OverlapAddAccess;
   struct __attribute__((visibility("hidden"))) State;
   std::unique_ptr<State> state_;
 };

@@ -19,6 +19,9 @@ struct SignalView {
   std::int64_t plane_stride = 0;  // Bytes from one channel to the next, if planar.
   std::int64_t first_frame = 0;
   std::int64_t frames = 0;
+  // A batch: the same frames of so many signals of one length. Their results follow each other.
+  std::int64_t signals = 1;
+  std::int64_t signal_stride = 0;  // Bytes from one to the next.
 };
 
 struct ComponentView {
@@ -29,6 +32,9 @@ struct ComponentView {
 // One picture. Components that the recipe does not read may be left out.
 struct PictureView {
   std::array<ComponentView, 4> components;
+  // A batch, for a Plan without an Average whose components have one size. The results follow each other.
+  std::int64_t pictures = 1;
+  std::int64_t picture_stride = 0;  // Bytes from one to the next.
 };
 
 struct RowsView {

@@ -9,15 +9,6 @@
 namespace spectral {
 namespace {
 
-double in_unit_of(const Layout& layout, double power) {
-  if (layout.domain == Domain::correlation || layout.output == Output::power) return power;
-  if (layout.output == Output::magnitude) return std::sqrt(power);
-  if (layout.output == Output::db) return std::max(10 * std::log10(power), layout.min_db);
-  return layout.output == Output::ln ? std::log(power) : std::log10(power);
-}
-
-double frames_in(const Sums& count) { return count.total + count.stretch + count.part; }
-
 class AverageAccumulator final : public Accumulator {
  public:
   void update(const Step& step, const Layout& input, Results& results) override {
@@ -50,13 +41,10 @@ class AverageAccumulator final : public Accumulator {
 
   void flush(Results& results) override {
     if (std::exchange(frames_, 0) == 0) return;
-    const Block carried = carry_.read();
-    const auto* const counts = reinterpret_cast<const Sums*>(carried.data.get());
-    const std::shared_ptr<std::byte> bytes = pool_.take(output_->frame_bytes());
-    for (std::int64_t row = 0; row < rows_; ++row)
-      read_row(counts[row], counts + rows_ + row * length_, reinterpret_cast<float*>(bytes.get()) + row * length_);
+    const std::optional<void*> stream = CallerStream::on(carry_.block().gpu);
+    const Block result = stream ? finish_on_gpu(*stream) : finish_on_host();
     if (average_.mode != AverageMode::exponential) carry_.reset();
-    results.push_back(make_batch(output_, {bytes}, 1));
+    results.push_back(make_batch(output_, result, 1));
     results.back().first_frame = periods_++;
   }
 
@@ -83,18 +71,38 @@ class AverageAccumulator final : public Accumulator {
     });
   }
 
-  // A row without a finite frame is NaN.
-  void read_row(const Sums& count, const Sums* sums, float* out) const {
-    const AverageMode mode = average_.mode;
-    const FoldValues values = fold_values(average_);
-    const double part_decay = fold_decay(mode, count.part, values);
-    const double stretch_decay = fold_decay(mode, count.stretch + count.part, values);
-    const double frames = frames_in(count);
-    const double gain = mode == AverageMode::mean ? 1 / frames : mode == AverageMode::max ? 1 : average_.alpha;
-    for (std::int64_t at = 0; at < length_; ++at) {
-      const double power = whole_sum(mode, sums[at], part_decay, stretch_decay) * gain;
-      out[at] = frames > 0 ? static_cast<float>(in_unit_of(*output_, power)) : NAN;
+  FinishArgs finish_args(const Block& carried, std::byte* output) const {
+    return {reinterpret_cast<const Sums*>(carried.data.get()),
+            reinterpret_cast<float*>(output),
+            rows_,
+            length_,
+            average_.mode,
+            output_->domain == Domain::correlation ? Output::power : output_->output,
+            average_.alpha,
+            output_->min_db,
+            fold_values(average_)};
+  }
+
+  Block finish_on_host() const {
+    const Block carried = carry_.read();
+    const std::shared_ptr<std::byte> bytes = pool_.take(output_->frame_bytes());
+    const FinishArgs args = finish_args(carried, bytes.get());
+    for (std::int64_t row = 0; row < rows_; ++row) finish_sums(args, row, 0, length_);
+    return {bytes};
+  }
+
+  Block finish_on_gpu(void* stream) {
+    const Block carried = carry_.block();
+    if (!finish_) {
+      const auto blocks = [](const FinishArgs& args) {
+        return static_cast<int>(divide_up<Int64>(args.rows * args.length, kFinishThreads));
+      };
+      finish_ = make_gpu_pass<FinishArgs>(finish_code(), blocks, carried.gpu);
+      gpu_pool_ = BlockPool(BlockPool::Kind::device, carried.gpu);
     }
+    const std::shared_ptr<std::byte> bytes = gpu_pool_.take(output_->frame_bytes());
+    finish_->run(finish_args(carried, bytes.get()), stream);
+    return {bytes, carried.gpu};
   }
 
   Average average_;
@@ -106,9 +114,13 @@ class AverageAccumulator final : public Accumulator {
   std::int64_t periods_ = 0;
   std::vector<std::int64_t> unstarted_;  // The rows that have had no finite frame.
   BlockPool pool_;
+  std::unique_ptr<Pass<FinishArgs>> finish_;  // These two serve a caller's stream.
+  BlockPool gpu_pool_;
 };
 
 }  // namespace
+
+PassCode finish_code() { return {"steps/average/fold.cuh", "FinishArgs", "finish_average(source)", kFinishThreads}; }
 
 std::unique_ptr<Accumulator> make_average_accumulator() { return std::make_unique<AverageAccumulator>(); }
 

@@ -61,6 +61,11 @@ Lowering lower_average(const Average& average, const Layout& input, const Layout
           }};
 }
 
+Cadence average_cadence(const Average& average, const Layout& /*input*/, const Cadence& frames, Int64 /*length*/) {
+  const Int64 period = average.frames > 0 ? average.frames : std::max<Int64>(frames.count, 1);
+  return {frames.first, frames.stride * period, divide_up(frames.count, period)};
+}
+
 class UncountKernel final : public cpu::Kernel {
  public:
   void run(const void* values, cpu::RowSpan<const float> in, cpu::RowSpan<float> out, int count) override {
@@ -104,7 +109,8 @@ const StepDefinition<Average>& step_definition() {
                                                                .layout = average_layout,
                                                                .lower = lower_average,
                                                                .accumulator = make_average_accumulator,
-                                                               .streamed_layout = averaged_layout};
+                                                               .streamed_layout = averaged_layout,
+                                                               .cadence = average_cadence};
   return definition;
 }
 

@@ -13,6 +13,7 @@ std::unique_ptr<Executable> with_joining(std::unique_ptr<Executable> inner, cons
                                          const FoldShape& shape, Int64 frame_rows, const std::shared_ptr<Gpu>& gpu);
 
 PassCode join_code(const FoldShape& shape);
+PassCode finish_code();
 
 FoldShape fold_shape(const Average& average, const Layout& input);
 FoldValues fold_values(const Average& average);

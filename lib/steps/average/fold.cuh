@@ -199,4 +199,11 @@ SPECTRAL_INLINE void join_parts(const JoinArgs& args) {
       read_sums(mode, all, decay_of(part_decay), decay_of(stretch_decays[open % kJoinSide]), args.values.alpha);
 }
 
+// A float a thread.
+SPECTRAL_INLINE void finish_average(const FinishArgs& args) {
+  const Int64 thread = Int64{blockIdx.x} * kFinishThreads + threadIdx.x;
+  const Int64 at = thread % args.length;
+  if (thread < args.rows * args.length) finish_sums(args, thread / args.length, at, at + 1);
+}
+
 }  // namespace spectral

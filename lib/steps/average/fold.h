@@ -105,6 +105,44 @@ SPECTRAL_INLINE float read_sums(AverageMode mode, const Sums& sums, double part_
   return static_cast<float>(mode == AverageMode::exponential ? all * alpha : all);
 }
 
+// Turns the sums of a Stream's period into its result, in the unit of its input.
+struct FinishArgs {
+  const Sums* counts = nullptr;  // Of each row. The sums of all rows follow.
+  float* output = nullptr;
+  Int64 rows = 0;
+  Int64 length = 0;  // Floats in a row.
+  AverageMode mode = AverageMode::mean;
+  Output unit = Output::power;
+  double alpha = 1;
+  double min_db = 0;
+  FoldValues values;
+};
+
+constexpr int kFinishThreads = 256;
+
+SPECTRAL_INLINE double frames_in(const Sums& count) { return count.total + count.stretch + count.part; }
+
+SPECTRAL_INLINE double in_unit_of(const FinishArgs& args, double power) {
+  if (args.unit == Output::power) return power;
+  if (args.unit == Output::magnitude) return sqrt(power);
+  if (args.unit == Output::db) return greater(10 * log10(power), args.min_db);
+  return args.unit == Output::ln ? log(power) : log10(power);
+}
+
+// Floats [begin, end) of one row. A row without a finite frame is NaN.
+SPECTRAL_INLINE void finish_sums(const FinishArgs& args, Int64 row, Int64 begin, Int64 end) {
+  const AverageMode mode = args.mode;
+  const Sums count = args.counts[row];
+  const double part_decay = fold_decay(mode, count.part, args.values);
+  const double stretch_decay = fold_decay(mode, count.stretch + count.part, args.values);
+  const double frames = frames_in(count);
+  const double gain = mode == AverageMode::mean ? 1 / frames : mode == AverageMode::max ? 1 : args.alpha;
+  for (Int64 at = row * args.length + begin; at < row * args.length + end; ++at) {
+    const double power = whole_sum(mode, args.counts[args.rows + at], part_decay, stretch_decay) * gain;
+    args.output[at] = frames > 0 ? static_cast<float>(in_unit_of(args, power)) : not_a_number();
+  }
+}
+
 struct UncountValues {
   int length;  // Of a row, without its count.
   AverageMode mode;

@@ -46,6 +46,7 @@ class Joining final : public Executable {
 
   // With a carry, frames are summed in a fixed order. Without one, parts and stretches are as long as suits the job.
   void run(const Job& job) override {
+    require(sums_ || job.frames == 1, "an average takes one picture a run, not a batch of ", job.frames);
     const bool is_repeatable = job.carry.later != nullptr;
     JoinArgs chunk{
         .rows = rows_.get(), .channels = channels_, .values = job.program.stages.back().values.as<FoldValues>()};

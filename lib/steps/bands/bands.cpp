@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::int64_t kMaxWeights = 1 << 28;
 
+void set_weights(void* step, const Table& array) {
+  require(!array.is_complex, "the weights are complex: use real ones, which multiply the power");
+  auto& bands = *static_cast<Bands*>(step);
+  bands.weights = array.parts();
+  bands.bank = Bank::file;
+}
+
 Description describe_bands() {
   return {"bands",
           "Sums the power of spectra in octave bands, pitch classes or the bands of a file",
@@ -37,7 +44,8 @@ Description describe_bands() {
                                                            {{"none", "Flat, or Z"},
                                                             {"a", "A of IEC 61672, as the ear hears quiet sounds"},
                                                             {"c", "C of IEC 61672, as it hears loud ones"}}}}),
-           bound(&Bands::output, band_output_setting()), bound(&Bands::floor, band_floor_setting())}};
+           bound(&Bands::output, band_output_setting()), bound(&Bands::floor, band_floor_setting())},
+          {{"weights", "In place of a file: a row for each band, and a column for each bin", set_weights}}};
 }
 
 bool has_octaves(const Bands& bands) { return bands.bank == Bank::third_octave || bands.bank == Bank::octave; }

@@ -27,6 +27,12 @@ Setting taps_setting() {
               }};
 }
 
+void set_taps(void* step, const Table& array) {
+  auto& filter = *static_cast<Filter*>(step);
+  filter.taps = array.parts();
+  if (array.is_complex) filter.imaginary_taps = array.parts(true);
+}
+
 Description describe_filter() {
   return {"filter",
           "Keeps a band, removes noise or convolves, in complex spectra",
@@ -52,7 +58,8 @@ Description describe_filter() {
                                   .range = {0, 1e9, false, true},
                                   .change = Change::each_frame}),
            taps_setting(),
-           bound(&Filter::taps_location, {.name = "taps-location", .help = "A WAV or .npy file with the FIR filter"})}};
+           bound(&Filter::taps_location, {.name = "taps-location", .help = "A WAV or .npy file with the FIR filter"})},
+          {{"taps", "The FIR filter, or a row of taps for each channel. For IQ they may be complex", set_taps}}};
 }
 
 void read_taps(Filter& filter, const Layout& input, TableFile& file) {

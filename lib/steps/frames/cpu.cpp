@@ -57,7 +57,8 @@ class FrameLoader final : public Loader {
 
   void start(const SourceArgs& args, int rows) override {
     args_ = args.as<FrameArgs>();
-    job_end_ = window_start(rows - 1) + shape_.size;
+    const int frames = args_.signal_frames > 0 ? args_.signal_frames : divide_up(rows, shape_.channels);
+    job_end_ = args_.first_start + Int64{frames - 1} * shape_.hop + shape_.size;
     for (Line& line : lines_) line.end = line.begin;
   }
 
@@ -71,7 +72,9 @@ class FrameLoader final : public Loader {
     return shape_.size == shape_.fft_size && !shape_.remove_mean ? window_.get() : nullptr;
   }
 
-  const float* samples(int row) override { return samples_at(row % shape_.channels, window_start(row)); }
+  const float* samples(int row) override {
+    return samples_at(row % shape_.channels, frame_place(args_, shape_.hop, row / shape_.channels));
+  }
 
   Complex<float> mean(int row) override { return mean_of({samples(row), 0}, row_floats_, 1, shape_.parts); }
 
@@ -84,21 +87,22 @@ class FrameLoader final : public Loader {
     Floats floats;
     Int64 begin = 0;
     Int64 end = 0;
+    Int64 offset = 0;  // As in a FramePlace.
   };
 
-  Int64 window_start(int row) const { return args_.first_start + Int64{row / shape_.channels} * shape_.hop; }
-
-  const float* samples_at(int index, Int64 start) {
+  const float* samples_at(int index, const FramePlace& place) {
+    const Int64 start = place.start;
     const int channel = channels_[index];
     const bool is_float =
         shape_.format == SampleFormat::f32 && shape_.mixed == 1 && sample_stride(shape_) == 4 * shape_.parts;
     if (is_float && start >= 0 && start + shape_.size <= args_.length) {
-      const Byte* address = sample_address(shape_, args_, channel, start);
+      const Byte* address = sample_address(shape_, args_, channel, start) + place.offset;
       if (reinterpret_cast<std::uintptr_t>(address) % alignof(float) == 0)
         return reinterpret_cast<const float*>(address);
     }
     Line& line = lines_[keeps_lines_ ? index : 0];
-    if (!keeps_lines_ || start < line.begin || start + shape_.size > line.end) {
+    if (!keeps_lines_ || start < line.begin || start + shape_.size > line.end || line.offset != place.offset) {
+      line.offset = place.offset;
       line.begin = start;
       line.end = std::min(start + line_samples_, job_end_);
       fill(line, channel);
@@ -115,7 +119,8 @@ class FrameLoader final : public Loader {
         std::fill_n(to, shape_.parts, 0.0F);
       } else {
         kDecoders[static_cast<int>(shape_.format)](shape_, channel_stride(shape_, args_),
-                                                   sample_address(shape_, args_, channel, index), count, to);
+                                                   sample_address(shape_, args_, channel, index) + line.offset, count,
+                                                   to);
       }
       at += count;
     }

@@ -34,6 +34,14 @@ Setting channels_setting() {
   return {.name = "channels", .help = "all, mix for their mean, or a list such as 0,3", .get = get, .set = set};
 }
 
+void set_window(void* source, const Table& array) {
+  require(array.rows() == 1 && !array.is_complex && array.columns <= kMaxFrameSize,
+          "a window is one row of real values, at most ", kMaxFrameSize);
+  auto& frames = *static_cast<Frames*>(source);
+  frames.window = resolve(Window{WindowKind::custom, 0, array.parts()[0]});
+  frames.frame_size = static_cast<int>(array.columns);
+}
+
 Description describe_frames() {
   return {
       "frames",
@@ -69,7 +77,8 @@ Description describe_frames() {
        channels_setting(), bound(&Frames::iq, {.name = "iq", .help = "Pairs of channels are complex samples"}),
        bound(&Frames::center_frequency,
              {.name = "center-frequency", .help = "Added to every frequency", .unit = "Hz", .range = kFinite}),
-       bound(&Frames::remove_mean, {.name = "remove-mean", .help = "Subtract each frame's mean before the window"})}};
+       bound(&Frames::remove_mean, {.name = "remove-mean", .help = "Subtract each frame's mean before the window"})},
+      {{"window", "The window's values, whose count is then the default of frame-size", set_window}}};
 }
 
 struct Framing {
@@ -115,6 +124,7 @@ std::vector<int> row_channels(const Frames& frames) {
 
 Layout frames_layout(const Frames& frames) {
   require(frames.signal.rate >= 1, "the input has rate=", frames.signal.rate, ": use 1 or more");
+  check_window_size(frames.window, frames.frame_size);
   return {.x = framing_of(frames).axis,
           .window = resolve(frames.window),
           .grids = {Grid{.components = row_channels(frames)}},
@@ -140,8 +150,15 @@ Lowering lower_frames(const Frames& frames) {
   return {
       .sources = {row_source(frame_source(frames), [axis = framing_of(frames).axis](const Input& input, Int64 frame) {
         const auto& view = std::get<SignalView>(input);
-        return FrameArgs{static_cast<const Byte*>(view.data), view.first_sample, view.length, view.plane_stride,
-                         (view.first_frame + frame) * axis.step + axis.origin};
+        const bool is_batch = view.signals > 1;
+        return FrameArgs{static_cast<const Byte*>(view.data),
+                         view.first_sample,
+                         view.length,
+                         view.plane_stride,
+                         (view.first_frame + (is_batch ? 0 : frame)) * axis.step + axis.origin,
+                         view.signal_stride,
+                         is_batch ? static_cast<int>(view.frames) : 0,
+                         static_cast<int>(frame)};
       })}};
 }
 
@@ -154,7 +171,9 @@ Int64 frames_of_signal(const Frames& frames, const Input& input) {
   require(read.begin == read.end || view.first_sample <= read.begin, "the view starts at sample ", view.first_sample,
           ", but its frames read from ", read.begin, " on");
   require(read.begin == read.end || view.data != nullptr, "the view's data is null, but its frames read samples");
-  return view.frames;
+  require(view.signals >= 0 && view.signals <= (Int64{1} << 62) / std::max<Int64>(view.frames, 1), "the view has ",
+          view.signals, " signals of ", view.frames, " frames, and one run takes 0 to 2^30 rows");
+  return view.frames * view.signals;
 }
 
 }  // namespace

@@ -22,10 +22,10 @@ class FrameLoad {
       : args_(args), launch_(launch), window_(launch.window) {
     const unsigned in_job = launch.first_row + row;
     const int index = in_job % Shape.channels;
-    const Int64 start = args.first_start + Int64{in_job / Shape.channels} * Shape.hop;
+    const auto [start, offset] = frame_place(args, Shape.hop, in_job / Shape.channels);
     inside_ = start >= 0 && start + Shape.size <= args.length;
     origin_ = start - Shape.offset;
-    row_ = sample_address(Shape, args, Shape.listed ? __ldg(launch.channels + index) : index, origin_);
+    row_ = sample_address(Shape, args, Shape.listed ? __ldg(launch.channels + index) : index, origin_) + offset;
   }
 
   SPECTRAL_INLINE float raw(int x, int /*y*/) const {
@@ -125,7 +125,8 @@ class FrameLoad {
     constexpr int kTeams = Team::kPerBlock;
     if constexpr (Shape.channels > 1 && !Shape.planar && kTeams > 1 && kStride >= 16) {
       const int first_row = blockIdx.x * kTeams;
-      if (first_row + kTeams > launch_.rows || launch_.frames_per_partial_sum > 1) return nullptr;
+      if (first_row + kTeams > launch_.rows || launch_.frames_per_partial_sum > 1 || args_.signal_frames != 0)
+        return nullptr;
       const auto is_inside = [&](int row) { return FrameLoad(args_, launch_, row).inside_; };
       if (!is_inside(first_row) || !is_inside(first_row + kTeams - 1)) return nullptr;
       // Whole warps' scratches start in the same bank.

@@ -31,7 +31,25 @@ struct FrameArgs {
   Int64 length = 0;
   Int64 plane_stride = 0;
   Int64 first_start = 0;  // Where the window of row 0 starts in the signal.
+
+  // For a batch, whose frames count on from signal to signal. `first_start` is then that of each signal's first frame.
+  Int64 signal_stride = 0;
+  int signal_frames = 0;  // 0 for one signal.
+  int first_frame = 0;    // That of row 0.
 };
+
+// Where a frame of a job lies.
+struct FramePlace {
+  Int64 start;   // Of its window, in its signal.
+  Int64 offset;  // Of that signal, in bytes.
+};
+
+SPECTRAL_INLINE FramePlace frame_place(const FrameArgs& args, int hop, unsigned frame) {
+  if (args.signal_frames == 0) return {args.first_start + Int64{frame} * hop, 0};
+  frame += args.first_frame;
+  const unsigned signal = frame / args.signal_frames;
+  return {args.first_start + Int64{frame - signal * args.signal_frames} * hop, signal * args.signal_stride};
+}
 
 constexpr int sample_bytes(SampleFormat format) {
   switch (format) {

@@ -7,6 +7,16 @@
 namespace spectral {
 namespace {
 
+void set_ranges(void* step, const Table& array) {
+  const auto is_index = [](std::complex<float> value) {
+    return value == std::floor(value.real()) && value.real() >= 0 && value.real() <= kMaxFrameSize;
+  };
+  require(array.columns == 2 && std::ranges::all_of(array.values, is_index),
+          "ranges are pairs of a first bin and a count, each a whole number from 0 to ", kMaxFrameSize);
+  for (const std::vector<float>& range : array.parts())
+    static_cast<MaxPool*>(step)->ranges.push_back({static_cast<int>(range[0]), static_cast<int>(range[1])});
+}
+
 Layout max_pool_layout(const MaxPool& pool, const Layout& input) {
   require(input.content == Content::bins && input.dimensions == 1 && input.domain != Domain::correlation,
           "levels are pooled from 1-D spectra or bands");
@@ -33,10 +43,13 @@ Lowering lower_max_pool(const MaxPool& pool, const Layout& input, const Layout& 
 
 template <>
 const StepDefinition<MaxPool>& step_definition() {
-  static const auto& definition =
-      *new StepDefinition<MaxPool>{.description = {"max-pool", "Keeps the highest level in each range of bins"},
-                                   .layout = max_pool_layout,
-                                   .lower = lower_max_pool};
+  static const auto& definition = *new StepDefinition<MaxPool>{
+      .description = {"max-pool",
+                      "Keeps the highest level in each range of bins",
+                      {},
+                      {{"ranges", "A pair for each range: its first bin, and its count", set_ranges}}},
+      .layout = max_pool_layout,
+      .lower = lower_max_pool};
   return definition;
 }
 

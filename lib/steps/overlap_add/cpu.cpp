@@ -29,6 +29,19 @@ class SignalPass final : public Pass<SignalSumArgs> {
 
   void run(const SignalSumArgs& args, void* /*stream*/) override {
     const FrameShape& frames = shape_.frames;
+    for (Int64 signal = 0; signal < args.signals; ++signal) {
+      SignalSumArgs own = args;
+      own.rows += signal * args.frames * frames.channels * frames.fft_size * frames.parts;
+      own.output += signal * (args.end - args.begin) * stride_;
+      add_signal(own);
+    }
+  }
+
+ private:
+  static constexpr Int64 kStretch = 1024;
+
+  void add_signal(const SignalSumArgs& args) {
+    const FrameShape& frames = shape_.frames;
     for (Int64 first = args.begin, end = 0; first < args.reach; first = end) {
       const bool is_out = first < args.end;
       end = std::min(first + kStretch, is_out ? args.end : args.reach);
@@ -44,9 +57,6 @@ class SignalPass final : public Pass<SignalSumArgs> {
       }
     }
   }
-
- private:
-  static constexpr Int64 kStretch = 1024;
 
   void copy_source(const SignalSumArgs& args, Int64 first, Int64 end, Byte* out) const {
     const Int64 count = std::clamp(args.source.length - first, Int64{0}, end - first);

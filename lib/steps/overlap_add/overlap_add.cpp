@@ -34,6 +34,11 @@ Layout layout_of_source(const Source& source, const Layout& input) {
   return overlap_add_layout({}, input);
 }
 
+Cadence cadence_of_source(const OverlapAdd& settings, const Layout& input, const Cadence& /*frames*/, Int64 length) {
+  const bool rings_out = settings.tail == Ringing::keep && input.taps > 0 && length > 0;
+  return {.count = length + (rings_out ? input.taps - 1 : 0)};
+}
+
 }  // namespace
 
 PassCode overlap_add_code(const SignalSumShape& shape) {
@@ -70,7 +75,8 @@ const StepDefinition<OverlapAdd>& step_definition() {
                                                                   .layout = overlap_add_layout,
                                                                   .lower = refuse_a_plan,
                                                                   .accumulator = make_overlap_add_accumulator,
-                                                                  .streamed_layout = layout_of_source};
+                                                                  .streamed_layout = layout_of_source,
+                                                                  .cadence = cadence_of_source};
   return definition;
 }
 

@@ -22,9 +22,10 @@ SPECTRAL_INLINE void copy_together(Byte* to, const Byte* from, int bytes) {
 }
 
 // The sums of one row's sample `n`. The last is that of the weights. `Inside` promises that all frames which cover it
-// are this launch's.
+// are this launch's. Its signal's rows start with `first_row`.
 template <SignalSumShape Shape, bool Inside>
-SPECTRAL_INLINE void sum_sample(const SignalSumArgs& args, int row, Int64 n, float (&sums)[Shape.frames.parts + 1]) {
+SPECTRAL_INLINE void sum_sample(const SignalSumArgs& args, unsigned first_row, int row, Int64 n,
+                                float (&sums)[Shape.frames.parts + 1]) {
   constexpr FrameShape kFrames = Shape.frames;
   constexpr int kParts = kFrames.parts;
   constexpr int kMost = divide_up(Shape.span, lesser(kFrames.hop, Shape.span));
@@ -39,7 +40,7 @@ SPECTRAL_INLINE void sum_sample(const SignalSumArgs& args, int row, Int64 n, flo
   const unsigned place = Inside || (since >= 0 && since < 0x7fffffff) ? since : 0x7fffffff;
   const unsigned last = place / kFrames.hop;
   const unsigned at = place % kFrames.hop;
-  const Int64 own = Int64{last} * kFrames.channels + row;
+  const Int64 own = Int64{last} * kFrames.channels + (first_row + row);
   const float* const values = args.rows + (own * kFrames.fft_size + kFrames.offset + at) * kParts;
   const float* const window = args.window + at;
 #pragma unroll 8
@@ -70,7 +71,15 @@ SPECTRAL_INLINE void overlap_add_signal(const SignalSumArgs& args) {
   constexpr int kSamples = block_samples(kStride);
   __shared__ uint4 shared[divide_up(kSamples * kStride, 16)];
   Byte* const stretch = reinterpret_cast<Byte*>(shared);
-  const Int64 first = args.begin + Int64{blockIdx.x} * kSamples;
+  unsigned block = blockIdx.x;
+  unsigned signal = 0;
+  if (args.signals > 1) {
+    const unsigned blocks = gridDim.x / args.signals;
+    signal = block / blocks;
+    block -= signal * blocks;
+  }
+  const unsigned first_row = signal * args.frames * kFrames.channels;
+  const Int64 first = args.begin + Int64{block} * kSamples;
   const auto until = [&](Int64 end) {
     return static_cast<int>(greater<Int64>(0, lesser<Int64>(end - first, kSamples)));
   };
@@ -102,7 +111,7 @@ SPECTRAL_INLINE void overlap_add_signal(const SignalSumArgs& args) {
       SPECTRAL_UNROLL
       for (int index = 0; index < kTogether; ++index) {
         const unsigned item = next + index * kSumThreads;
-        sum_sample<Shape, true>(args, item / kSamples, first + item % kSamples, sums[index]);
+        sum_sample<Shape, true>(args, first_row, item / kSamples, first + item % kSamples, sums[index]);
       }
       SPECTRAL_UNROLL
       for (int index = 0; index < kTogether; ++index) merge(next + index * kSumThreads, sums[index]);
@@ -112,12 +121,13 @@ SPECTRAL_INLINE void overlap_add_signal(const SignalSumArgs& args) {
     for (int item = threadIdx.x; item < kItems; item += kSumThreads) {
       float sums[kParts + 1];
       if (item % kSamples < until(args.reach))
-        sum_sample<Shape, false>(args, item / kSamples, first + item % kSamples, sums);
+        sum_sample<Shape, false>(args, first_row, item / kSamples, first + item % kSamples, sums);
       if (item % kSamples < out) merge(item, sums);
     }
   }
   __syncthreads();
-  copy_together(args.output + (first - args.begin) * kStride, stretch, out * kStride);
+  copy_together(args.output + (signal * (args.end - args.begin) + first - args.begin) * kStride, stretch,
+                out * kStride);
 }
 
 // The new value of a pixel, or NaN if the source passes.

@@ -128,6 +128,7 @@ PictureOverlapAdd::~PictureOverlapAdd() = default;
 void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::ptrdiff_t shift, void* stream) {
   PictureSumArgs args = unmoved(state_).args;
   require(rows != nullptr, "the rows are null");
+  require(source.pictures == 1, "an overlap-add takes one picture at a time, not a batch of ", source.pictures);
   const auto* next = static_cast<const float*>(rows);
   for (SummedGrid* own = args.grids; const State::GridPart& grid : state_->grids) {
     const TileArgs taps = tile_args(grid.source, source);

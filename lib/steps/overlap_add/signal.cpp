@@ -14,7 +14,7 @@ namespace {
 std::unique_ptr<Pass<SignalSumArgs>> make_signal_pass(const SignalSumShape& shape, const std::shared_ptr<Gpu>& gpu) {
   if (!gpu) return cpu::make_pass(shape);
   const auto blocks = [each = block_samples(sample_stride(shape.frames))](const SignalSumArgs& args) {
-    return static_cast<int>(divide_up<Int64>(args.reach - args.begin, each));
+    return static_cast<int>(divide_up<Int64>(args.reach - args.begin, each)) * args.signals;
   };
   return make_gpu_pass<SignalSumArgs>(overlap_add_code(shape), blocks, gpu);
 }
@@ -29,6 +29,7 @@ struct SignalOverlapAdd::State {
   std::vector<float> window;
   int ring_out = 0;
   float least_weight = 0;
+  bool has_source = true;
 
   std::int64_t next_frame = 0;
   std::int64_t position = 0;  // Samples before this are out.
@@ -48,6 +49,10 @@ struct SignalOverlapAdd::State {
   std::int64_t start(std::int64_t frame) const { return frame * axis.step + axis.origin; }
   std::size_t carry_floats() const {
     return (std::size_t{1} * shape.frames.channels * shape.frames.parts + 1) * shape.span;
+  }
+
+  void set_least_weight(double share) {
+    least_weight = static_cast<float>(std::max(share * highest_weight(window, axis.step), 1e-30));
   }
 
   Device prepare(const std::shared_ptr<Gpu>& gpu) const {
@@ -78,8 +83,7 @@ SignalOverlapAdd::SignalOverlapAdd(const Frames& frames, const Layout& rows, boo
                                          {source.shape, rows.x.size + (is_fir ? rows.taps - 1 : 0), !is_fir},
                                          window_table(rows.window, rows.x.size),
                                          is_fir && rings_out ? rows.taps - 1 : 0});
-  state_->least_weight =
-      static_cast<float>(std::max(kLeastWeight * highest_weight(state_->window, rows.x.step), 1e-30));
+  state_->set_least_weight(kLeastWeight);
   state_->on = state_->prepare(gpu);
   state_->carry = Carry(state_->carry_floats() * sizeof(float));
   state_->carry.on(gpu);
@@ -106,12 +110,15 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
   State::Device& on = state.on;
   const SampleRange range = next_samples(source, ended);
   const std::int64_t count = source.frames * state.shape.frames.channels;
-  require(source.frames >= 0 && count <= 1 << 30 && source.frames * state.axis.step <= 1 << 30,
+  require(source.signals == 1 || (!state.has_source && source.signals > 1 && source.first_frame == 0 && ended),
+          "an overlap-add takes one signal at a time, not a batch of ", source.signals);
+  require(source.frames >= 0 && count <= (1 << 30) / source.signals && source.frames * state.axis.step <= 1 << 30,
           "one overlap-add takes at most 2^30 rows and samples");
   const SampleRange framed = on.find_means && count > 0
                                  ? samples_read(state.frames, source.first_frame, source.frames, source.length)
                                  : SampleRange{};
-  require(source.data != nullptr || (range.begin >= std::min(range.end, source.length) && framed.begin == framed.end),
+  require(source.data != nullptr || !state.has_source ||
+              (range.begin >= std::min(range.end, source.length) && framed.begin == framed.end),
           "the source's data is null, but samples are read from it");
   require(rows != nullptr || count == 0, "the rows are null, but the source names frames");
   require(output != nullptr || range.begin == range.end, "the output is null, but samples are due");
@@ -120,7 +127,7 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
       source.frames > 0 ? state.start(source.first_frame + source.frames - 1) + state.shape.span : 0;
   const CarryView carried = state.carry.on(on.gpu);
   const SignalSumArgs args{
-      .source = {static_cast<const Byte*>(source.data), source.first_sample, source.length, 0,
+      .source = {static_cast<const Byte*>(source.data), source.first_sample, state.has_source ? source.length : 0, 0,
                  state.start(source.first_frame)},
       .rows = static_cast<const float*>(rows),
       .window = on.window.get(),
@@ -141,7 +148,8 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
                      : std::clamp(std::max(last_end, state.carried_end), range.end, range.end + state.shape.span),
       .frames = static_cast<int>(source.frames),
       .mean_gain = 1 / (full_scale(state.frames.signal.format) * static_cast<float>(state.shape.frames.mixed)),
-      .least_weight = state.least_weight};
+      .least_weight = state.least_weight,
+      .signals = static_cast<int>(source.signals)};
   if (on.find_means && count > 0) on.find_means->run({args.source, static_cast<int>(count), on.means.get()}, stream);
   if ((count > 0 && args.reach > args.begin) || args.end > args.begin) {
     on.add->run(args, stream);
@@ -151,6 +159,13 @@ void SignalOverlapAdd::add(const void* rows, const SignalView& source, bool ende
   state.position = range.end;
   state.carried_end = args.reach;
   if (ended) state.next_frame = state.position = state.carried_end = 0;
+}
+
+void OverlapAddAccess::drop_source(SignalOverlapAdd& adder, double least_share) {
+  SignalOverlapAdd::State& state = unmoved(adder.state_);
+  require(!state.frames.remove_mean, "frames without their source have no means to restore");
+  state.has_source = false;
+  state.set_least_weight(least_share);
 }
 
 void SignalOverlapAdd::move_to(const std::shared_ptr<Gpu>& gpu) {

@@ -9,7 +9,7 @@ namespace {
 bool tapers(const Layout& layout) {
   const WindowKind kind = layout.window.kind;
   return 2 * std::int64_t{layout.x.step} <= layout.x.size && kind != WindowKind::rectangular &&
-         kind != WindowKind::kaiser && kind != WindowKind::tukey;
+         kind != WindowKind::kaiser && kind != WindowKind::tukey && kind != WindowKind::custom;
 }
 
 }  // namespace

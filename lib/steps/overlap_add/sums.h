@@ -47,6 +47,7 @@ struct SignalSumArgs {
   int frames = 0;
   float mean_gain = 1;
   float least_weight = 0;
+  int signals = 1;  // Those of a batch have no source and no carry. Their rows follow each other, as their outputs do.
 };
 
 // The sample at `address` with full scale 1. It need not be in global memory.

@@ -15,7 +15,7 @@ Samples Synthesis::add(const SignalCopy& source, const Block& rows, std::int64_t
     read = {std::min(read.begin, framed.begin), std::max(read.end, framed.end)};
   }
   view.first_sample = read.begin;
-  view.data = on.place(pieces_of(source.chunks, read.begin * stride, read.end * stride), nullptr);
+  view.data = on.place(pieces_of(source.chunks, read.begin * stride, read.end * stride), home_of(source.chunks));
   const Computed samples = on.room_for_result((out.end - out.begin) * stride);
   adder_.add(on.place(rows, count * layout_.frame_bytes()), view, source.ended, samples.writable(), on.stream());
   on.finish();

@@ -97,7 +97,7 @@ class TileLoader final : public Loader {
     strip.begin = tile;
     strip.end = tile + std::min(strip_tiles_, args_.columns - column);
     const Int64 left = Int64{column} * shape_.x.step + shape_.x.origin;
-    const Int64 top = Int64{tile / args_.columns} * shape_.y.step + shape_.y.origin;
+    const auto [top, offset] = tile_row_place(args_, shape_.y.step, shape_.y.origin, tile / args_.columns);
     const Int64 width = strip_width(strip.end - strip.begin);
     for (int y = 0; y < shape_.y.size; ++y) {
       float* const to = strip.floats.get() + y * pitch_;
@@ -108,15 +108,17 @@ class TileLoader final : public Loader {
         if (from < 0 || line < 0) {
           std::fill_n(to + x, count, 0.0F);
         } else {
-          read_run(taps, from, line, count, to + x);
+          read_run(taps, offset, from, line, count, to + x);
         }
         x += count;
       }
     }
   }
 
-  void read_run(const Tap* taps, Int64 column, Int64 line, Int64 count, float* __restrict to) const {
-    const auto address = [&](const Tap& tap) { return tap.data + line * tap.stride + column * tap.pixel_stride; };
+  void read_run(const Tap* taps, Int64 offset, Int64 column, Int64 line, Int64 count, float* __restrict to) const {
+    const auto address = [&](const Tap& tap) {
+      return tap.data + offset + line * tap.stride + column * tap.pixel_stride;
+    };
     if (shape_.mixed == 1) return decode_(*taps, address(*taps), count, to);
     std::fill_n(to, count, 0.0F);
     for (const Tap& tap : std::span(taps, shape_.mixed)) {

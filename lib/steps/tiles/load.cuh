@@ -25,7 +25,9 @@ class TileLoad {
     const unsigned tile_row = tile / args.columns;
     taps_ = args.taps + in_job % Shape.components;
     left_ = static_cast<int>(tile - tile_row * args.columns) * Shape.x.step + Shape.x.origin;
-    top_ = Int64{tile_row} * Shape.y.step + Shape.y.origin;
+    const TileRowPlace place = tile_row_place(args, Shape.y.step, Shape.y.origin, tile_row);
+    top_ = place.top;
+    offset_ = place.offset;
   }
 
   SPECTRAL_INLINE float raw(int x, int y) const {
@@ -101,7 +103,7 @@ class TileLoad {
   }
 
   SPECTRAL_INLINE const Byte* address(int tap, Int64 column, Int64 line) const {
-    return taps_[tap].data + line * taps_[tap].stride + column * pixel_stride(tap);
+    return taps_[tap].data + offset_ + line * taps_[tap].stride + column * pixel_stride(tap);
   }
 
   template <class Address>
@@ -120,6 +122,7 @@ class TileLoad {
   const Tap* taps_;
   int left_;
   Int64 top_;
+  Int64 offset_;
 };
 
 }  // namespace spectral

@@ -49,9 +49,24 @@ struct TileArgs {
   int width = 0;
   int height = 0;
   int columns = 1;  // Of tiles.
+  // For a batch, whose rows of tiles count on from picture to picture.
+  int picture_rows = 0;  // 0 for one picture.
+  Int64 picture_stride = 0;
 
   bool operator==(const TileArgs&) const = default;
 };
+
+// Where a row of tiles of a job lies.
+struct TileRowPlace {
+  Int64 top;     // In its picture.
+  Int64 offset;  // Of that picture, in bytes.
+};
+
+SPECTRAL_INLINE TileRowPlace tile_row_place(const TileArgs& args, int step, int origin, unsigned row) {
+  if (args.picture_rows == 0) return {Int64{row} * step + origin, 0};
+  const unsigned picture = row / args.picture_rows;
+  return {Int64{row - picture * args.picture_rows} * step + origin, picture * args.picture_stride};
+}
 
 // The pixel that stands at `index` along an axis of `length` pixels, or -1 for a zero.
 constexpr Int64 edge_index(Edges edges, Int64 index, int length) {

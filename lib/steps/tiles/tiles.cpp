@@ -166,6 +166,7 @@ TileSource grid_source(const Tiles& tiles, const Layout& layout, const Grid& gri
 }
 
 Layout tiles_layout(const Tiles& tiles) {
+  require(tiles.window.kind != WindowKind::custom, "tiles take no custom window: name one");
   const std::vector<std::vector<int>> grids = grid_components(tiles);
   const Component& first = tiles.picture.components[grids[0][0]];
   const bool whole_width = tiles.tile_width == 0;
@@ -216,7 +217,11 @@ Lowering lower_tiles(const Tiles& tiles) {
   return lowering;
 }
 
-Int64 frames_of_picture(const Tiles& /*tiles*/, const Input& /*input*/) { return 1; }
+Int64 frames_of_picture(const Tiles& tiles, const Input& input) {
+  const Int64 pictures = std::get<PictureView>(input).pictures;
+  require(pictures <= 1 || grid_components(tiles).size() == 1, "a batch of pictures needs components of one size");
+  return pictures;
+}
 
 }  // namespace
 
@@ -238,6 +243,8 @@ std::vector<TileSource> tile_sources(const Tiles& tiles) {
 
 TileArgs tile_args(const TileSource& source, const PictureView& view) {
   TileArgs args = source.args;
+  if (view.pictures > 1) args.picture_rows = source.rows / (args.columns * source.shape.components);
+  args.picture_stride = view.picture_stride;
   for (std::size_t index = 0; index < source.tap_components.size(); ++index) {
     const ComponentView& component = view.components.at(source.tap_components[index]);
     require(component.data != nullptr, "the view lacks component ", source.tap_components[index]);

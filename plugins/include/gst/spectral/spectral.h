@@ -28,6 +28,15 @@ GST_SPECTRAL_API gboolean gst_spectral_unmap(GstSpectralMap* map, void* cuda_str
 /* The time of frame `index` of the buffer, as a timestamp. It is GST_CLOCK_STIME_NONE if the caps do not fit. */
 GST_SPECTRAL_API GstClockTimeDiff gst_spectral_frame_time(GstBuffer* buffer, const GstCaps* caps, gint64 index);
 
+/* `unit` is empty where the `size` coordinates only count. All lasts for the call. */
+typedef void (*GstSpectralAxisFunc)(const gchar* name, const gchar* unit, gint64 size, const gdouble* coordinates,
+                                    gpointer data);
+
+/* Calls `func` for each dimension of the buffer's map. The first is "time", with the frames' timestamps in seconds,
+ * which are NaN for a picture without one. */
+GST_SPECTRAL_API gboolean gst_spectral_foreach_axis(GstBuffer* buffer, const GstCaps* caps, GstSpectralAxisFunc func,
+                                                    gpointer data, GError** error);
+
 /* A DLManagedTensor of the buffer's bytes, for reading, or NULL. It outlives the buffer and its pipeline. Its
  * deleter waits for the default stream, in the data's context and in the device's primary one. */
 GST_SPECTRAL_API void* gst_spectral_to_dlpack(GstBuffer* buffer, const GstCaps* caps, GError** error);

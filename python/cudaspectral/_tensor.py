@@ -7,10 +7,13 @@ import functools
 import operator
 from typing import Any
 
-__all__ = ["Tensor"]
+from ._axis import Axis
 
 _POINTER = ctypes.c_void_p
 _CPU, _CUDA = 1, 2
+_AxisFunc = ctypes.CFUNCTYPE(
+    None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_int64, ctypes.POINTER(ctypes.c_double), _POINTER
+)
 
 
 class _Error(ctypes.Structure):
@@ -51,20 +54,40 @@ def _take_message(error: Any) -> str:
     return message
 
 
+def _open(sample: object) -> tuple[_POINTER, _POINTER]:
+    """Its buffer and its caps."""
+    if not isinstance(sample, int) and type(sample).__name__ != "Sample":
+        raise TypeError(f"a Gst.Sample is needed, not {type(sample).__name__}")
+    # PyGObject hashes a sample to its address.
+    address = _POINTER(sample if isinstance(sample, int) else hash(sample))
+    return _POINTER(_plugin().gst_sample_get_buffer(address)), _POINTER(_plugin().gst_sample_get_caps(address))
+
+
+def axes_of(sample: object) -> tuple[Axis, ...]:
+    """The axes of `Tensor(sample)`. The first is the time of each frame, by the buffer's timestamp. It needs NumPy."""
+    import numpy as np
+
+    axes = []
+
+    def add(name: bytes, unit: bytes, size: int, coordinates: Any, _data: object) -> None:
+        axes.append(Axis(name.decode(), unit.decode(), np.array(coordinates[:size], float)))
+
+    buffer, caps = _open(sample)
+    error = ctypes.POINTER(_Error)()
+    if not _plugin().gst_spectral_foreach_axis(buffer, caps, _AxisFunc(add), None, ctypes.byref(error)):
+        raise ValueError(_take_message(error))
+    return tuple(axes)
+
+
 class Tensor:
     """A sample's buffer for `from_dlpack`, on the device where it lies. It is for reading, and is taken once."""
 
     def __init__(self, sample: object) -> None:
         """`sample` is a Gst.Sample, or the address of a GstSample."""
         self._managed: _Managed | None = None
-        if not isinstance(sample, int) and type(sample).__name__ != "Sample":
-            raise TypeError(f"a Gst.Sample is needed, not {type(sample).__name__}")
-        plugin = _plugin()
-        # PyGObject hashes a sample to its address.
-        address = _POINTER(sample if isinstance(sample, int) else hash(sample))
-        buffer, caps = _POINTER(plugin.gst_sample_get_buffer(address)), _POINTER(plugin.gst_sample_get_caps(address))
+        buffer, caps = _open(sample)
         error = ctypes.POINTER(_Error)()
-        if not (managed := plugin.gst_spectral_to_dlpack(buffer, caps, ctypes.byref(error))):
+        if not (managed := _plugin().gst_spectral_to_dlpack(buffer, caps, ctypes.byref(error))):
             raise ValueError(_take_message(error))
         self._managed = _Managed.from_address(managed)
         self._device: tuple[int, int] = (self._managed.device[0], self._managed.device[1])

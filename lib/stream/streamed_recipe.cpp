@@ -1,0 +1,28 @@
+#include "stream/streamed_recipe.h"
+
+#include "core/steps.h"
+
+namespace spectral {
+
+StreamedRecipe::StreamedRecipe(const Recipe& given, std::vector<TableFile> earlier_files)
+    : recipe{resolved(given.source)}, layouts{source_layout(recipe.source)}, files(std::move(earlier_files)) {
+  if (const auto* rows = std::get_if<Rows>(&recipe.source)) layouts[0] = rows->layout;
+  const auto* frames = std::get_if<Frames>(&recipe.source);
+  require(frames == nullptr || !frames->signal.planar, "a stream takes an interleaved signal");
+  require(!std::holds_alternative<Rows>(recipe.source) || !given.steps.empty(), "a recipe on rows needs a step");
+  files.resize(given.steps.size());
+  for (std::size_t index = 0; const Step& step : given.steps) {
+    recipe.steps.push_back(resolved(step, layouts.back(), files[index++]));
+    layouts.push_back(streamed_layout(recipe.steps.back(), recipe.source, layouts.back()));
+  }
+}
+
+Cadence StreamedRecipe::cadence(Int64 length) const {
+  const auto* frames = std::get_if<Frames>(&recipe.source);
+  Cadence results{.count = frames != nullptr ? frame_count(*frames, length) : length};
+  for (std::size_t index = 0; const Step& step : recipe.steps)
+    results = cadence_after(step, layouts[index++], results, length);
+  return results;
+}
+
+}  // namespace spectral

@@ -1,0 +1,96 @@
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Shape, take, to_numpy
+from ._axis import Axis
+
+_LEVEL = 2  # In a slot.
+_COLUMN_OF_AXIS = {"tile-x": "x", "tile-y": "y"}
+
+
+class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc]
+    """Peaks by name, in two forms.
+
+    An attribute, such as `peaks.frequency` or `peaks.dx`, is an array of the input's library on its device. It has the
+    shape (..., rank), and NaN where there is no such peak.
+
+    An item, such as `peaks["time"]`, is a NumPy column with a row for each peak that was found, so that
+    `pandas.DataFrame(peaks)` is their table. The first of these waits for a GPU.
+    """
+
+    def __init__(
+        self, slots: Any, names: list[str], offset: float, axes: Callable[[], tuple[Axis, ...]], first: int
+    ) -> None:
+        self._slots = slots
+        self._names = names
+        self._offset = offset
+        self._axes = axes
+        self._first = first
+        # A slot is x, y, level and phase, and a signal has no y.
+        places = (0, 1, 2, 3) if "y" in names else (0, 2, 3)
+        self._fields = dict(zip(names[names.index("rank") + 1 :], places, strict=False))
+
+    @property
+    def shape(self) -> Shape:
+        """Of the attributes."""
+        return tuple(self._slots.shape[:-1])
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        """Of the attributes."""
+        return self._axes()[:-1]
+
+    def _field(self, slots: Any, name: str) -> Any:
+        values = slots[..., self._fields[name]]
+        if self._offset == 0 or self._fields[name] != 0:
+            return values
+        # Single precision does not hold a radio's frequency.
+        return take(values)[0].astype(values, "float64") + self._offset
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self.__dict__.get("_fields", ()):
+            raise AttributeError(f"the peaks have no {name!r}, but {', '.join(self.__dict__.get('_fields', ()))}")
+        return self._field(self._slots, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._fields]
+
+    @functools.cached_property
+    def _columns(self) -> dict[str, Any]:
+        slots = to_numpy(self._slots)
+        found = np.nonzero(~np.isnan(slots[..., _LEVEL]))
+        zeros = np.zeros(len(found[0]), np.int64)
+        columns = {name: zeros.astype(float if name == "time" else int) for name in self._names}
+        for axis, index in zip(self.axes, found, strict=True):
+            if axis.name == "item":
+                columns = {"item": zeros} | columns
+                columns["item"] = columns["item"] * len(axis.coordinates) + index
+            elif axis.name == "time":
+                columns |= {"frame": self._first + index, "time": axis.coordinates[index]}
+            else:
+                columns[_COLUMN_OF_AXIS.get(axis.name, axis.name)] = axis.coordinates[index].astype(int)
+        slots = slots[found]
+        return columns | {name: self._field(slots, name) for name in self._fields}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def copy(self) -> dict[str, Any]:
+        return dict(self._columns)
+
+    def __repr__(self) -> str:
+        return f"<PeakTable of {', '.join(self._fields)} with the shape {self.shape}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PeakTable, (self._slots, self._names, self._offset, functools.partial(tuple, self._axes()), self._first)
