@@ -155,7 +155,12 @@ class Chain:
         if self._dimensions() == 2:
             if rate is not None and not rate > 0:
                 raise ValueError(f"rate={rate!r} is out of range: use more than 0")
-            return Recipe(native.Recipe.for_picture(parts, dtype, *(*unit, 1)[:3]), rate or 1, 2)
+            try:
+                return Recipe(native.Recipe.for_picture(parts, dtype, *(*unit, 1)[:3]), rate or 1, 2)
+            except ValueError as error:
+                if unit[1:] in ((3,), (4,)):
+                    raise ValueError(f"{error}. If the last axis has colours, pass channel_axis=-1") from None
+                raise
         lacks_rate = ValueError(f"{self!r} needs the rate of its input, such as rate=16000")
         if rate is None and any(step._needs_rate() for step in self.steps):
             raise lacks_rate
