@@ -18,12 +18,15 @@ struct Section {
   void (*run)(const Names& workloads);
 };
 
-// Its peer is a Python library.
-void command_section(const Names& /*workloads*/) {
+// For sections whose peers are Python libraries. `script` lies in the source's folder of tests.
+void run_script(const std::string& script) {
   std::cout.flush();
-  setenv("SPECTRAL_PEERS", SPECTRAL_PEERS, 1);
-  if (std::system("\"$SPECTRAL_PEERS\" bench") != 0) throw std::runtime_error("the command's benchmark has failed");
+  setenv("SPECTRAL_TESTS", SPECTRAL_TESTS, 1);
+  if (std::system(("\"$SPECTRAL_TESTS\"/" + script).c_str()) != 0) throw std::runtime_error(script + " has failed");
 }
+
+void command_section(const Names& /*workloads*/) { run_script("peers bench"); }
+void python_section(const Names& /*workloads*/) { run_script("python/run --bench"); }
 
 std::string processor() {
   std::ifstream info("/proc/cpuinfo");
@@ -37,7 +40,7 @@ void run(Names workloads) {
   const std::vector<Section> all{
       {"cpu", cpu_section},           {"spectrum", spectrum_section}, {"denoise", denoise_section},
       {"text", text_section},         {"control", control_section},   {"soak", soak_section},
-      {"command", command_section},
+      {"command", command_section},   {"python", python_section},
 #ifdef SPECTRAL_BENCH_GPU
       {"gpu", gpu_section},           {"outputs", outputs_section},   {"sizes", sizes_section},
       {"channels", channels_section}, {"loops", loops_section},       {"answers", answers_section},

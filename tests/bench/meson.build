@@ -1,7 +1,7 @@
 bench_sources = files('control.cpp', 'cpu.cpp', 'fftw_peer.cpp', 'jobs.cpp', 'main.cpp', 'processes.cpp', 'soak.cpp',
   'workload.cpp')
 bench_deps = [elements_dep, hwy_dep, dependency('fftw3f')]
-bench_args = simd_args + ['-DSPECTRAL_PEERS="@0@"'.format(meson.project_source_root() / 'tests/peers')]
+bench_args = simd_args + ['-DSPECTRAL_TESTS="@0@"'.format(meson.project_source_root() / 'tests')]
 # cuFFT's callbacks by link-time optimisation, and the loading of the peers' kernels, need CUDA 12.8.
 if have_cuda and cpp.has_header_symbol('cuda_runtime_api.h', 'cudaLibraryLoadData', dependencies: cuda_headers)
   bench_sources += files('answers.cpp', 'channels.cpp', 'cufft_peer.cpp', 'gpu.cpp', 'loops.cpp', 'sizes.cpp',

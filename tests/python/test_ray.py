@@ -15,6 +15,8 @@ psutil = pytest.importorskip("psutil")
 from cudaspectral.ray import map_files  # noqa: E402
 from ray.cluster_utils import Cluster  # noqa: E402
 
+pytestmark = pytest.mark.xdist_group("ray")
+
 SPECTRA = cs.Frames(frame_size=256) | cs.Fft()
 
 

@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import pytest
-from cudaspectral import Tensor
+from cudaspectral import Tensor, axes_of
 
 POINTER = ctypes.c_void_p
 CPU = (1, 0)
@@ -65,6 +65,21 @@ def on_host(sample):
     # In a GstMiniObject, this follows the type.
     references = ctypes.c_int.from_address(buffer.value + 8)
     return copy.value, lambda before=references.value: references.value - before
+
+
+def axes():
+    framer = "audiotestsrc num-buffers=1 timestamp-offset=2000000000 ! audio/x-raw,rate=8000,channels=2 ! cudaframer"
+    sample, values = pull(f"{framer} frame-size=400 center=false channels=1 ! cudafft")
+    time, channel, frequency = axes_of(sample)
+    assert [axis[:2] for axis in (time, channel, frequency)] == [("time", "s"), ("channel", ""), ("frequency", "Hz")]
+    np.testing.assert_allclose(time.coordinates, 2 + (200 + 100 * np.arange(len(values) // 201)) / 8000)
+    assert channel.coordinates.tolist() == [1]
+    np.testing.assert_allclose(frequency.coordinates, np.fft.rfftfreq(400, 1 / 8000))
+    tiles = axes_of(pull("videotestsrc num-buffers=1 ! video/x-raw,width=64,height=32 ! cudatile2d ! cudafft")[0])
+    assert [axis.name for axis in tiles] == ["time", "tile-y", "tile-x", "component", "frequency-y", "frequency-x"]
+    assert tiles[2].coordinates.tolist() == [16, 48]
+    with pytest.raises(ValueError):
+        axes_of(pull("audiotestsrc num-buffers=1")[0])
 
 
 def opened(capsule):

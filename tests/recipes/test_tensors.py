@@ -26,6 +26,10 @@ def test_dlpack_keeps_to_the_standard(shell, case):
     run_case(shell, case)
 
 
+def test_a_sample_tells_its_axes(shell):
+    run_case(shell, "axes")
+
+
 @pytest.mark.parametrize("library", ["torch", "cupy", "jax.numpy"])
 def test_array_libraries_take_tensors(shell, library):
     need(shell, library.split(".")[0], on_gpu=library == "cupy")
