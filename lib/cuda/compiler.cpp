@@ -10,16 +10,16 @@
 namespace spectral::cuda {
 namespace {
 
-void check(nvrtcResult result) {
+void check_nvrtc(nvrtcResult result) {
   if (result != NVRTC_SUCCESS) throw GpuError(text("NVRTC failed: ", nvrtc().nvrtcGetErrorString(result)));
 }
 
 std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t*),
                   nvrtcResult (*get)(nvrtcProgram, char*)) {
   std::size_t size = 0;
-  check(get_size(program, &size));
+  check_nvrtc(get_size(program, &size));
   std::string bytes(size, '\0');
-  check(get(program, bytes.data()));
+  check_nvrtc(get(program, bytes.data()));
   return bytes;
 }
 
@@ -36,10 +36,10 @@ Compiler compiler() {
   int major = 0;
   int minor = 0;
   int count = 0;
-  check(nvrtc().nvrtcVersion(&major, &minor));
-  check(nvrtc().nvrtcGetNumSupportedArchs(&count));
+  check_nvrtc(nvrtc().nvrtcVersion(&major, &minor));
+  check_nvrtc(nvrtc().nvrtcGetNumSupportedArchs(&count));
   Compiler found{1000 * major + 10 * minor, std::vector<int>(count)};
-  check(nvrtc().nvrtcGetSupportedArchs(found.capabilities.data()));
+  check_nvrtc(nvrtc().nvrtcGetSupportedArchs(found.capabilities.data()));
   return found;
 }
 
@@ -52,8 +52,8 @@ std::string compile(const std::string& source, int capability) {
     texts.push_back(header.text);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtc().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
-                                   names.data()));
+  check_nvrtc(nvrtc().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()),
+                                         texts.data(), names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
 
   const std::string architecture = text(target.is_ptx ? "-arch=compute_" : "-arch=sm_", target.capability);

@@ -3,6 +3,8 @@ from __future__ import annotations
 import functools
 import numbers
 import operator
+import warnings
+from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from ._arrays import HOST, NUMPY, Shape, native, take
 from ._axis import Axis
 from ._forms import MAX_CHANNELS, Form, form_of, readable
-from ._recipe import Recipe
+from ._recipe import Placement, Recipe
 from ._rows import invert
 from ._settings import Kind
 from ._stream import Stream
@@ -19,6 +21,7 @@ _MAX_RATE = 2**31 - 1
 _KEPT_RECIPES = 16
 
 _Step = TypeVar("_Step", bound="Step")
+_Value = TypeVar("_Value")
 
 
 def _whole_rate(rate: float | None) -> int:
@@ -58,10 +61,8 @@ class Chain:
         names the axis of channels or colours. `backend`, `cuda_device_id` and `n_threads` say where an array on the
         host is computed.
         """
-        library, array = take(array)
-        array, dtype = readable(library, array, self._dimensions() == 2)
-        recipe, form = self._prepare(tuple(array.shape), dtype, rate, channel_axis, library.device(array) != HOST)
-        return recipe.run(library, array, form, placement)
+        self._doubt(getattr(array, "shape", ()), channel_axis)
+        return self._apply(array, rate, channel_axis, placement)
 
     def stream(self, rate: float | None = None, *, channel_axis: int | None = None, **placement: Any) -> Stream:
         """For input that arrives block by block. The arguments are those of a call."""
@@ -88,6 +89,8 @@ class Chain:
         """Those of the result for an array of `shape`, with their names, units and coordinates."""
         dtype = readable(NUMPY, np.empty(0, dtype), self._dimensions() == 2)[1]
         if not isinstance(shape, tuple | list):
+            if self._dimensions() == 2:
+                raise ValueError("tiles need the shape of their pictures, such as shape=(480, 640)")
             shape = (2, shape) if self._joins_channels(dtype, rate) is None else (shape,)
         recipe, form = self._prepare(tuple(map(operator.index, shape)), dtype, rate, channel_axis)
         return recipe.axes(form, recipe.checked.cadence(form.length)[2])
@@ -129,13 +132,32 @@ class Chain:
     def __delattr__(self, name: str) -> None:
         self.__setattr__(name, None)
 
+    def _apply(
+        self, array: Any, rate: float | None = None, channel_axis: int | None = None, placement: Placement | None = None
+    ) -> Any:
+        library, array = take(array)
+        array, dtype = readable(library, array, self._dimensions() == 2)
+        recipe, form = self._prepare(tuple(array.shape), dtype, rate, channel_axis, library.device(array) != HOST)
+        return recipe.run(library, array, form, placement or {})
+
+    def _doubt(self, shape: Shape, channel_axis: int | None) -> None:
+        """Warns of what looks like (samples, channels), as files and microphones give it."""
+        if len(shape) > 1 and 0 < shape[-1] <= 8 and shape[-2] >= 256 and channel_axis is None:
+            if self._dimensions() == 1 and self.steps[0]._setting("frame_size") > shape[-1]:
+                advice = "if the last axis has channels, pass channel_axis=-1"
+                warnings.warn(f"the array is taken as signals of {shape[-1]} samples: {advice}", stacklevel=3)
+
     def _identity(self) -> tuple[Any, ...]:
         return tuple(step._values() for step in self.steps)
 
-    def _keep(self, key: Any, value: Any) -> Any:
-        for oldest in list(self._cache)[:-_KEPT_RECIPES]:
-            self._cache.pop(oldest, None)
-        return self._cache.setdefault(key, value)
+    def _kept(self, key: Any, make: Callable[[], _Value]) -> _Value:
+        """What `make` gave for `key`, unless that is among the oldest."""
+        entry: tuple[_Value] | None = self._cache.get(key)
+        if entry is None:
+            for oldest in list(self._cache)[:-_KEPT_RECIPES]:
+                self._cache.pop(oldest, None)
+            entry = self._cache[key] = (make(),)
+        return entry[0]
 
     def _dimensions(self) -> int:
         steps = self.steps
@@ -146,9 +168,7 @@ class Chain:
         return 2 if "tile_width" in steps[0]._kind.settings else 1
 
     def _recipe(self, dtype: str, unit: Shape, rate: float | None) -> Recipe:
-        key = (dtype, unit, rate)
-        recipe: Recipe = self._cache.get(key) or self._keep(key, self._check(dtype, unit, rate))
-        return recipe
+        return self._kept((dtype, unit, rate), lambda: self._check(dtype, unit, rate))
 
     def _check(self, dtype: str, unit: Shape, rate: float | None) -> Recipe:
         parts = [step._native for step in self.steps]
@@ -174,15 +194,14 @@ class Chain:
 
     def _joins_channels(self, dtype: str, rate: float | None) -> bool | None:
         """Whether channels are other than a batch to it. None if it refuses one channel or two."""
-        key = (dtype, rate)
-        if key not in self._cache:
+
+        def find() -> bool | None:
             try:
-                joins = any(self._check(dtype, (count,), rate).checked.fewest_rows != count for count in (1, 2))
+                return any(self._check(dtype, (count,), rate).checked.fewest_rows != count for count in (1, 2))
             except ValueError:
-                joins = None
-            self._keep(key, joins)
-            return joins
-        return self._cache.get(key, None)  # type: ignore[no-any-return]
+                return None
+
+        return self._kept((dtype, rate), find)
 
     def _prepare(
         self,

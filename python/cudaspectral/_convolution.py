@@ -8,6 +8,8 @@ import operator
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ._arrays import NUMPY, Library, as_floats, take
 from ._chain import Chain
 from ._rows import apply_step
@@ -38,13 +40,13 @@ def _convolve(library: Library, signal: Any, taps: Any, axes: int) -> Any:
     overlap = _power_of_two(len(taps))
     size = min(max(8 * overlap, _LEAST_BLOCK), _MOST_BLOCK)
     if length <= size:
-        whole = _power_of_two(length)
-        size, overlap = whole // 4 * 3 if 4 * length <= 3 * whole else whole, 0
+        grain = max(2, _power_of_two(length) // 8)
+        size, overlap = -(-length // grain) * grain, 0
     elif overlap >= size:
         raise ValueError(f"the shorter input has {len(taps)} values along an axis, and the limit is {_MOST_BLOCK // 2}")
     blocks, dtype, xp = _blocks(size, size - overlap), library.dtype(signal), library.xp
     padded = library.pad(xp.moveaxis(signal, 0, -1), overlap, len(taps) - 1 if overlap else 0)
-    spectra = _convolve(library, blocks(padded), blocks(xp.moveaxis(taps, 0, -1)), axes - 1)
+    spectra = _convolve(library, blocks._apply(padded), blocks._apply(xp.moveaxis(taps, 0, -1)), axes - 1)
     kept = apply_step(blocks, dtype, _IFFT, library, spectra)[..., overlap:]
     return xp.moveaxis(kept.reshape((*kept.shape[:-2], -1))[..., :length], -1, 0)
 
@@ -52,7 +54,7 @@ def _convolve(library: Library, signal: Any, taps: Any, axes: int) -> Any:
 def _named_axes(axes: int | Sequence[int] | None, dimensions: int) -> list[int]:
     if axes is None:
         return list(range(dimensions))
-    named = [operator.index(axis) for axis in (axes if hasattr(axes, "__iter__") else [axes])]  # type: ignore[arg-type, union-attr]
+    named = [operator.index(axis) for axis in np.ravel(axes)]
     if not all(-dimensions <= axis < dimensions for axis in named) or not 0 < len(named) == len(
         {axis % dimensions for axis in named}
     ):

@@ -73,7 +73,7 @@ def _analyze(chain: Chain, y: Any, framing: tuple[Any, ...]) -> Any:
                 f"n_fft={n_fft} is more than the {y.shape[-1]} samples of y, which center=False leaves as they are"
             )
         warnings.warn(f"n_fft={n_fft} is more than the {y.shape[-1]} samples of y", stacklevel=3)
-    return chain(y, 1)
+    return chain._apply(y, 1)
 
 
 def stft(
@@ -140,7 +140,7 @@ def _mel_bank(sr: float, n_fft: int, n_mels: int, fmin: float, fmax: float, htk:
     weights = np.array([np.interp(hz, corners[band : band + 3], [0, 1, 0]) for band in range(n_mels)])
     if norm == "slaney":
         weights *= 2 / (corners[2:] - corners[:-2])[:, None]
-    elif isinstance(norm, numbers.Real) and (norm >= 0 or norm == -np.inf):
+    elif isinstance(norm, numbers.Real) and (float(norm) >= 0 or norm == -np.inf):
         lengths = np.linalg.norm(weights, float(norm), axis=1, keepdims=True)
         weights /= np.where(lengths > 0, lengths, 1)
     elif norm is not None:

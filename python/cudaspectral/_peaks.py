@@ -13,7 +13,8 @@ _LEVEL = 2  # In a slot.
 _COLUMN_OF_AXIS = {"tile-x": "x", "tile-y": "y"}
 
 
-class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc]
+# pandas takes a dict by its names, and no other mapping. The dict itself stays empty.
+class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metaclass]
     """Peaks by name, in two forms.
 
     An attribute, such as `peaks.frequency` or `peaks.dx`, is an array of the input's library on its device. It has the
@@ -79,6 +80,9 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc]
 
     def __getitem__(self, name: str) -> Any:
         return self._columns[name]
+
+    def __setitem__(self, name: str, column: Any) -> None:
+        self._columns[name] = column
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)

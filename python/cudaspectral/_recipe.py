@@ -51,7 +51,7 @@ class Recipe:
         else:
             runner = native.make_inverse(self.checked, wish, device, least_share)
         for warning in filter(None, [*self.checked.advice, runner.take_warning()]):
-            warnings.warn(warning, stacklevel=5)
+            warnings.warn(warning, stacklevel=3 if is_live else 6)
         return runner
 
     def fill(

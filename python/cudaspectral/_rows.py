@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from typing import TYPE_CHECKING, Any
@@ -18,14 +19,9 @@ _FORGOTTEN = ("channels", "components", "remove_mean")
 
 
 def _alone(chain: Chain) -> Chain:
-    if "alone" not in chain._cache:
-        source, *steps = chain.steps
-        alone: Chain = type(source)(**{name: value for name, value in source._given.items() if name not in _FORGOTTEN})
-        for step in steps:
-            alone |= step
-        chain._keep("alone", alone)
-        return alone
-    return chain._cache["alone"]  # type: ignore[no-any-return]
+    source, *steps = chain.steps
+    given = {name: value for name, value in source._given.items() if name not in _FORGOTTEN}
+    return chain._kept("alone", lambda: functools.reduce(operator.or_, steps, type(source)(**given)))
 
 
 def invert(
@@ -71,9 +67,10 @@ def invert(
 
 def apply_step(chain: Chain, dtype: str, step: Step, library: Library, rows: Any) -> Any:
     """`step` on (..., bins), which are as `chain` gives them for a signal of `dtype`."""
-    key = (dtype, step)
-    recipe: Recipe = chain._cache.get(key) or chain._keep(
-        key, Recipe(chain._recipe(dtype, (), 1).checked.continued([step._native]), 1, 1)
+    # The step is kept too, so that no other gets its id.
+    recipe, _ = chain._kept(
+        (dtype, "then", id(step)),
+        lambda: (Recipe(chain._recipe(dtype, (), 1).checked.continued([step._native]), 1, 1), step),
     )
     lead = tuple(rows.shape[:-1])
     form = Form(library.dtype(rows), (), math.prod(lead), tuple(rows.shape[-1:]))

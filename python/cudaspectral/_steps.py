@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+from typing import TYPE_CHECKING, Any
 
 from ._chain import Step
 from ._settings import Kind, kinds_in
@@ -25,3 +26,7 @@ _classes = {
 }
 globals().update(_classes)
 __all__ = list(_classes)
+
+if TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any: ...

@@ -48,6 +48,7 @@ class Stream:
     def push(self, block: Any) -> Any:
         """The results now complete. A block is (..., samples), one picture or (..., pictures, height, width)."""
         library, block = take(block)
+        self._chain._doubt(block.shape, self._channel_axis)
         block, dtype = readable(library, block, self._is_of_pictures)
         recipe, form = self._chain._prepare(tuple(block.shape), dtype, self._rate, self._channel_axis, is_live=True)
         given = _Input(library, library.device(block), form._replace(length=0, has_time=True))

@@ -20,7 +20,7 @@ std::vector<Piece> cut_into_pieces(Int64 items, Int64 frames, Int64 most) {
 Int64 frames_per_piece(const std::vector<Layout>& layouts, const Place& place) {
   constexpr Int64 kCpuBytes = 2 << 20;
   constexpr Int64 kCopiedBytes = 8 << 20;
-  constexpr Int64 kGpuBytes = 256 << 20;
+  constexpr Int64 kGpuBytes = 64 << 20;
   Int64 frame_bytes = 1;
   for (const Layout& layout : layouts) frame_bytes = std::max<Int64>(frame_bytes, layout.frame_bytes());
   const Int64 threads = place.threads > 0 ? place.threads : std::max(1U, std::thread::hardware_concurrency());

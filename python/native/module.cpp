@@ -1,8 +1,7 @@
 // The module, and runners on DLPack arrays.
-#include <chrono>
-
 #include "native/array_stream.h"
 #include "native/bindings.h"
+#include "native/without_gil.h"
 #include "steps/frames/frames.h"
 #include "stream/pictures.h"
 #include "stream/placement.h"
@@ -31,16 +30,8 @@ Place place_for(const Configured& wish, int device) {
   return {gpu, gpu};
 }
 
-// Without the GIL. It is taken now and then, so that Python can handle a signal.
-Call call_on(std::uintptr_t stream) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds kBetweenPauses{50};
-  return {to_stream(stream), [due = Clock::now() + kBetweenPauses, kBetweenPauses]() mutable {
-            if (Clock::now() < due) return;
-            const nb::gil_scoped_acquire gil;
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
-            due = Clock::now() + kBetweenPauses;
-          }};
+Call call_on(std::uintptr_t stream, WithoutGil& released) {
+  return {to_stream(stream), [&released] { released.handle_signals(); }};
 }
 
 // A runner, and the size of what it reads and writes, against which arrays are checked.
@@ -76,20 +67,20 @@ struct Bound {
   void run(const Tensor& in, const Tensor& out, Int64 items, Int64 length, Int64 count, std::uintptr_t stream) const {
     const Array input = array_of(in, items, length, in_bytes);
     const Array output = array_of(out, items, count, out_bytes);
-    const nb::gil_scoped_release released;
-    runner->run(input, output, call_on(stream));
+    WithoutGil released;
+    runner->run(input, output, call_on(stream, released));
   }
 
   Int64 push(const std::optional<Tensor>& in, Int64 items, Int64 length, std::uintptr_t stream) const {
     const Array input = in ? array_of(*in, items, length, in_bytes) : Array{.items = items};
-    const nb::gil_scoped_release released;
-    return dynamic_cast<ArrayStream&>(*runner).push(input, !in, call_on(stream));
+    WithoutGil released;
+    return dynamic_cast<ArrayStream&>(*runner).push(input, !in, call_on(stream, released));
   }
 
   void take(const Tensor& out, Int64 items, Int64 count, std::uintptr_t stream) const {
     const Array output = array_of(out, items, count, out_bytes);
-    const nb::gil_scoped_release released;
-    dynamic_cast<ArrayStream&>(*runner).take(output, call_on(stream));
+    WithoutGil released;
+    dynamic_cast<ArrayStream&>(*runner).take(output, call_on(stream, released));
   }
 };
 
@@ -135,7 +126,7 @@ nb::ndarray<> export_memory(nb::pointer_and_handle<GpuMemory> self, const std::v
 
 void bind_runners(nb::module_& module) {
   using namespace nb::literals;
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  const nb::call_guard<WithoutGil> unlocked;
   nb::class_<Bound>(module, "Runner")
       .def("run", &Bound::run, "in"_a.noconvert(), "out"_a.noconvert(), "items"_a, "length"_a, "count"_a, "stream"_a)
       .def("push", &Bound::push, "in"_a.noconvert().none(), "items"_a, "length"_a, "stream"_a)

@@ -214,6 +214,11 @@ def test_bad_input_is_refused_with_its_cause(call, error, cause):
         call(np.zeros(500))
 
 
+def test_samples_by_channels_are_doubted():
+    with pytest.warns(UserWarning, match="channel_axis=-1"):
+        SPECTRA(np.zeros((1000, 2)))
+
+
 def test_the_librarys_advice_is_a_warning():
     with pytest.warns(UserWarning, match="mel bands are empty") as caught:
         (SPECTRA | cs.Mel(bands=100))(np.zeros(100), 8000)

@@ -47,6 +47,19 @@ def test_ctrl_c_interrupts(call):
     """) == ["3"]
 
 
+def test_python_ends_cleanly_while_daemon_threads_compute():
+    assert run("""
+        import time
+        def work(x, chain=cs.Frames() | cs.Fft()):
+            while True:
+                chain(x)
+        for length in 5000, 30_000_000:
+            threading.Thread(target=work, args=(np.zeros(length, np.float32),), daemon=True).start()
+        time.sleep(0.3)
+        print("done")
+    """) == ["done"]
+
+
 def test_a_forked_child_goes_on_with_its_parents_chains_and_streams():
     assert run("""
         import gc

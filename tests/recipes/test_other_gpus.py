@@ -82,8 +82,8 @@ def test_static_cufft_is_linked_for_every_architecture(tmp_path):
     run("ar", "rc", "lib/libculibos.a")
     paths = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "LIBRARY_PATH": f"{toolkit}/lib64:{toolkit}/lib"}
     run("meson", "setup", "build", ROOT, "-Dcufft=static", "-Dtests=disabled", env=os.environ | paths)
-    run("ninja", "-C", "build", "lib/cuda/cufft_device_code.o")
-    linked = re.findall(rb"-arch (sm_\d+)", (tmp_path / "build/lib/cuda/cufft_device_code.o").read_bytes())
+    run("ninja", "-C", "build", "lib/cuda/toolkit/cufft_device_code.o")
+    linked = re.findall(rb"-arch (sm_\d+)", (tmp_path / "build/lib/cuda/toolkit/cufft_device_code.o").read_bytes())
     assert {name.decode() for name in linked} >= {"sm_87", *run(nvcc, "--list-gpu-code").split()}
 
 
