@@ -236,6 +236,9 @@ class _Jax(Library):
             self._keeper.submit(lambda _kept: native.await_default_stream(device), source)
         return self.xp.from_dlpack(room)
 
+    def from_numpy(self, values: Any, like: Any) -> Any:
+        return sys.modules["jax"].device_put(values, like.device)
+
 
 NUMPY = Library(np)
 

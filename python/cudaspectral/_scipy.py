@@ -94,7 +94,8 @@ def _spectra(
         raise ValueError(f"detrend={detrend!r} is no choice: use constant, linear, False or a function")
     if detrend and not callable(detrend) and library.dtype(x) in ("float64", "complex128", "int32", "int64"):
         # Single precision would lose a small signal on a large offset.
-        x = x - library.xp.nan_to_num(x[..., :1])
+        x = 1.0 * x
+        x -= library.xp.nan_to_num(x.mean(-1)[..., None], posinf=0, neginf=0)
     x = as_floats(library, x)
     if callable(detrend):
         x = as_floats(library, detrend(_cutter(segments.size, segments.hop, False)(x)))

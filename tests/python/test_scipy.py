@@ -98,7 +98,9 @@ def test_a_convolution_past_the_longest_frame(dice):
 
 
 @pytest.mark.parametrize(
-    "x", [1e7 + np.sin(np.arange(4000.0)), np.arange(100), [0.0, 1, 4, 2], np.zeros((0, 3))], ids=len
+    "x",
+    [1e7 + np.sin(np.arange(4000.0)), np.arange(100), np.int32([-2e9, 2e9, 1e9]), [0.0, 1, 4, 2], np.zeros((0, 3))],
+    ids=len,
 )
 def test_welch_of_odd_signals(x):
     expected = signal.welch(np.array(x, float))[1]
