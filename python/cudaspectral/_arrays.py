@@ -140,7 +140,8 @@ class _Torch(Library):
         return int(array.get_device())
 
     def stream(self, device: int) -> int:
-        return 0 if device == HOST else int(self.xp.cuda.current_stream(device).cuda_stream)
+        # As Triton asks. cuda.current_stream() takes longer than a launch.
+        return 0 if device == HOST else int(self.xp._C._cuda_getCurrentRawStream(device))
 
     def is_dense(self, array: Any) -> bool:
         return bool(array.is_contiguous())

@@ -1,8 +1,10 @@
 // A libcuda.so.1 with one GPU that computes nothing. It names each kernel that it is given on standard error.
 // MOCK_CAPABILITY (such as 86) and MOCK_DRIVER_VERSION (such as 12080) say what it passes for. With MOCK_GATE, it
-// starts only once that file exists. With MOCK_GPUS it has so many, and names each that is opened.
+// starts only once that file exists. With MOCK_GPUS it has so many, and names each that is opened. With
+// MOCK_TRACE it names all that is queued on a stream, and all that would wait for one.
 #include <unistd.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -13,6 +15,12 @@
 namespace {
 
 int setting(const char* name) { return std::stoi(std::getenv(name)); }
+
+CUresult trace(const char* action, const void* stream = nullptr) {
+  if (std::getenv("MOCK_TRACE") != nullptr)
+    std::cerr << action << ' ' << reinterpret_cast<std::uintptr_t>(stream) << '\n';
+  return CUDA_SUCCESS;
+}
 
 }  // namespace
 
@@ -58,6 +66,19 @@ CUresult cuMemHostAlloc(void** data, size_t bytes, unsigned /*flags*/) {
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return cuMemHostAlloc(reinterpret_cast<void**>(address), bytes, 0);
+}
+
+CUresult cuMemFree(CUdeviceptr /*address*/) { return trace("wait"); }
+CUresult cuStreamSynchronize(CUstream stream) { return trace("wait", stream); }
+CUresult cuStreamWaitEvent(CUstream stream, CUevent /*event*/, unsigned /*flags*/) { return trace("order", stream); }
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* /*rows*/, CUstream stream) { return trace("copy", stream); }
+CUresult cuMemcpyAsync(CUdeviceptr /*to*/, CUdeviceptr /*from*/, size_t /*bytes*/, CUstream stream) {
+  return trace("copy", stream);
+}
+
+CUresult cuLaunchKernel(CUfunction /*kernel*/, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        CUstream stream, void** /*arguments*/, void** /*extra*/) {
+  return trace("launch", stream);
 }
 
 CUresult cuModuleLoadData(CUmodule* /*module*/, const void* image) {
