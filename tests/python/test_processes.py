@@ -39,6 +39,7 @@ def test_ctrl_c_interrupts(call):
     assert run(f"""
         spectra = cs.Frames(frame_size=65536, hop_size=1) | cs.Fft()
         chain, x = spectra | cs.MaxPool(ranges=[(0, 1)] * 3), np.zeros(30_000_000, np.int8)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts without it.
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
             {call}
