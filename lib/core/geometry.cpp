@@ -96,6 +96,7 @@ void check_frame_bytes(const Layout& layout) {
 void check_layout(const Layout& layout) {
   const bool audio = layout.dimensions == 1;
   require(audio || layout.dimensions == 2, "the input has ", layout.dimensions, " dimensions, not 1 or 2");
+  require(layout.content != Content::samples, "the input is a signal or a picture: cut it into frames or tiles");
   check_axis(layout.x, audio ? kMaxFrameSize : kMaxTileSide);
   check_axis(layout.y, audio ? 1 : kMaxTileSide);
   require(resolve(layout.window) == layout.window, "the input's window-param does not suit its window");
@@ -115,7 +116,6 @@ void check_layout(const Layout& layout) {
   require(layout.taps >= 0 && (layout.taps == 0 ||
                                (audio && layout.x.offset == 0 && layout.taps - 1 <= layout.x.fft_size - layout.x.size)),
           "the input's ", layout.taps, " taps do not fit in its padding");
-  require(layout.content != Content::samples, "the input is a signal or a picture: cut it into frames or tiles");
   require(!layout.is_counted || layout.content == Content::bins, "only bins can be counted");
   if (layout.row_type) check_row_type(layout);
   if (layout.content == Content::bins) {

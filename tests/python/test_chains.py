@@ -195,6 +195,7 @@ def test_frequencies_and_times():
         (lambda x: SPECTRA(x, rate=0.5), ValueError, "rate=0.5"),
         (lambda x: (cs.Frames() | cs.Mel())(x, 8000), ValueError, "bands are made of spectra"),
         (lambda x: (cs.Frames(fft_size=9) | cs.Fft())(np.zeros((2000, 9))), ValueError, "fft-size=9 is less than"),
+        (lambda x: (cs.Frames() | cs.OverlapAdd() | cs.Fft())(x), ValueError, "the input is a signal"),
         (lambda x: cs.Fft()(x), ValueError, "starts with Frames or Tiles"),
         (lambda x: SPECTRA(x.astype(int)), TypeError, "int64"),
         (lambda x: SPECTRA("a.wav"), TypeError, "samples of"),
