@@ -21,11 +21,13 @@ struct Table {
   bool is_array = false;  // Unlike a sound file, an array does not say which axis counts the channels.
 
   std::size_t rows() const { return values.size() / columns; }
-  // The real parts of each row, or the imaginary ones.
-  std::vector<std::vector<float>> parts(bool imaginary = false) const {
-    std::vector<std::vector<float>> all(rows());
+
+  enum class Of : bool { rows, columns };
+  // The real parts of each row or column, or the imaginary ones.
+  std::vector<std::vector<float>> parts(Of each = Of::rows, bool imaginary = false) const {
+    std::vector<std::vector<float>> all(each == Of::rows ? rows() : columns);
     for (std::size_t at = 0; at < values.size(); ++at)
-      all[at / columns].push_back(imaginary ? values[at].imag() : values[at].real());
+      all[each == Of::rows ? at / columns : at % columns].push_back(imaginary ? values[at].imag() : values[at].real());
     return all;
   }
 };

@@ -59,10 +59,7 @@ void read_weights(Bands& bands, const Layout& input, TableFile& file) {
   require(std::ssize(table->values) <= kMaxWeights, "location=", path, " has ", table->values.size(),
           " weights, and the limit is ", kMaxWeights);
   // A vector is one band.
-  const std::size_t bins = table->columns == 1 && input.bins > 1 ? table->rows() : table->columns;
-  bands.weights.resize(table->values.size() / bins);
-  for (std::size_t at = 0; at < table->values.size(); ++at)
-    bands.weights[at / bins].push_back(table->values[at].real());
+  bands.weights = table->parts(table->columns == 1 && input.bins > 1 ? Table::Of::columns : Table::Of::rows);
 }
 
 void check_weights(const Bands& bands, const Layout& input) {

@@ -27,11 +27,13 @@ Setting taps_setting() {
               }};
 }
 
-void set_taps(void* step, const Table& array) {
-  auto& filter = *static_cast<Filter*>(step);
-  filter.taps = array.parts();
-  if (array.is_complex) filter.imaginary_taps = array.parts(true);
+void take_taps(Filter& filter, const Table& table, Table::Of channels) {
+  filter.taps = table.parts(channels);
+  filter.imaginary_taps.clear();
+  if (table.is_complex) filter.imaginary_taps = table.parts(channels, true);
 }
+
+void set_taps(void* step, const Table& array) { take_taps(*static_cast<Filter*>(step), array, Table::Of::rows); }
 
 Description describe_filter() {
   return {"filter",
@@ -70,14 +72,7 @@ void read_taps(Filter& filter, const Layout& input, TableFile& file) {
   // An array is (channels, taps) only where it cannot be (taps, channels), and its taps outnumber its channels.
   const bool is_transposed =
       table->is_array && std::cmp_not_equal(table->columns, input.rows_per_frame()) && table->rows() < table->columns;
-  const std::size_t sets = is_transposed ? table->rows() : table->columns;
-  filter.taps.resize(sets);
-  filter.imaginary_taps.assign(table->is_complex ? sets : 0, {});
-  for (std::size_t at = 0; at < table->values.size(); ++at) {
-    const std::size_t set = is_transposed ? at / table->columns : at % table->columns;
-    filter.taps[set].push_back(table->values[at].real());
-    if (table->is_complex) filter.imaginary_taps[set].push_back(table->values[at].imag());
-  }
+  take_taps(filter, *table, is_transposed ? Table::Of::rows : Table::Of::columns);
 }
 
 // The length of all filters so far, one after another.
