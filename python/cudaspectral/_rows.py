@@ -21,7 +21,8 @@ _FORGOTTEN = ("channels", "components", "remove_mean")
 def _alone(chain: Chain) -> Chain:
     source, *steps = chain.steps
     given = {name: value for name, value in source._given.items() if name not in _FORGOTTEN}
-    return chain._kept("alone", lambda: functools.reduce(operator.or_, steps, type(source)(**given)))
+    alone: Chain = functools.reduce(operator.or_, steps, type(source)(**given))
+    return alone
 
 
 def invert(
@@ -44,9 +45,10 @@ def invert(
             raise ValueError("the inverse of tiles needs shape=(height, width), and takes no length")
     elif shape is not None:
         raise ValueError("the inverse of frames takes a length, and no shape")
-    elif chain.steps[0]._setting("iq") or _alone(chain)._recipe(dtype, unit, rate).frame_shape[-1:] != given[-1:]:
+    alone = chain._kept("alone", lambda: _alone(chain))
+    if not unit and (chain.steps[0]._setting("iq") or alone._recipe(dtype, unit, rate).frame_shape[-1:] != given[-1:]):
         dtype = "complex64"
-    recipe = _alone(chain)._recipe(dtype, unit, rate)
+    recipe = alone._recipe(dtype, unit, rate)
     if not (recipe.is_row_by_row and recipe.checked.is_complex):
         raise ValueError(f"{chain!r} has no inverse: that takes a chain that gives complex spectra")
     frame = recipe.room(Form(dtype, (), 1, unit, has_time=False), 1)[0]
