@@ -65,6 +65,8 @@ struct Stage {
 
   // If set, this loads the stage's input from memory for a fused kernel, in which a transform follows the stage.
   std::optional<LoadCode> dense_load{};
+  // If set, a fused kernel has a copy of the stage, in which this may rewrite the code's type and the table.
+  std::function<void(Stage& copy, const TeamShape& team)> fit_to_team{};
   Int64 cpu_heap_bytes = 0;  // What its CPU kernel allocates, other than in cpu::Floats.
 
   // The core fills these in.

@@ -21,7 +21,8 @@ class Kernel {
   KernelSource source_;
   std::shared_ptr<CUfunc_st> function_;
   std::size_t first_stage_;
-  std::vector<std::shared_ptr<const float>> tables_;  // One for each stage.
+  std::size_t stages_;
+  std::vector<std::shared_ptr<const float>> tables_;
 };
 
 // A load's tables on the GPU.

@@ -25,6 +25,7 @@ KernelSource with_text(KernelSource kernel, const Entry& entry) {
     const std::string type =
         stage->is_per_frame ? text("PerFrame<", code.type, ", ", code.threads_per_row, ">") : code.type;
     parameters += text(", const ", type, " step", index++);
+    kernel.tables.push_back(stage->table);
   }
   kernel.text += text("using namespace spectral;\nextern \"C\" __global__ void __launch_bounds__(", kernel.threads,
                       ", ", entry.least_blocks, ") spectral_kernel(", parameters, ") {\n  ", entry.body, ";\n}\n");
@@ -89,7 +90,9 @@ KernelSource transform_source(const LoadCode& load, const TransformCode& transfo
   Entry entry{{"cuda/fused.cuh", load.header, transform.header}, args_type(load)};
   const int loop_registers = stages.empty() ? 0 : stages.back().code.loop_registers;
   std::string arguments;
-  for (const Stage& stage : stages) {
+  std::vector<Stage> fitted(stages.begin(), stages.end());
+  for (Stage& stage : fitted) {
+    if (stage.fit_to_team) stage.fit_to_team(stage, transform.team);
     if (is_transform(stage)) {
       entry.headers.push_back(transform.as_stage.header);
       arguments += text(", ", transform.as_stage.type, "{}");

@@ -18,6 +18,8 @@ struct KernelSource {
   Int64 threads_per_row = 0;  // Without.
   int blocks_per_row = 1;
   Int64 note_bytes = 0;  // For each row, if it is a survey.
+  // For each of those stages, or null.
+  std::vector<std::shared_ptr<const std::vector<float>>> tables{};
 
   unsigned blocks(int rows) const {
     return static_cast<unsigned>(threads_per_row > 0 ? divide_up<Int64>(threads_per_row * rows, threads)

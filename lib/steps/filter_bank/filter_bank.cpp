@@ -5,6 +5,7 @@
 
 #include "cpu/executable.h"
 #include "steps/fft/fft.h"
+#include "steps/filter_bank/slices.h"
 
 namespace spectral {
 namespace {
@@ -83,8 +84,17 @@ Stage band_sum_stage(const Layout& input, const std::vector<BandWeights>& bands,
     table.resize(table.size() + count);
     std::ranges::copy(band.weights, table.end() - count + std::min(band.first - first, count));
   }
-  return band_stage({input.bins, input.output, static_cast<int>(bands.size()), output, 0, grain},
-                    {.floor = static_cast<float>(floor)}, std::move(table));
+  const BandShape shape{input.bins, input.output, static_cast<int>(bands.size()), output, 0, grain};
+  Stage stage = band_stage(shape, {.floor = static_cast<float>(floor)}, std::move(table));
+  stage.fit_to_team = [shape](Stage& copy, const TeamShape& team) {
+    Slices slices = slice_bands(shape, *copy.table, team);
+    copy.code.header = "steps/filter_bank/slices.cuh";
+    copy.code.type = text("SlicedBandStep<", constant("BandShape", shape), ", ", slices.pitch);
+    for (const int width : slices.widths) copy.code.type += text(", ", width);
+    copy.code.type += ">";
+    copy.table = std::make_shared<std::vector<float>>(std::move(slices.table));
+  };
+  return stage;
 }
 
 Stage band_maximum_stage(const Layout& input, const std::vector<MaxPool::Range>& ranges, double gain) {

@@ -6,6 +6,12 @@
 
 namespace spectral {
 
+SPECTRAL_INLINE float band_in_unit(const BandShape& shape, const BandValues& values, float sum) {
+  const float power = sum * values.gain;
+  if (shape.output == Output::power) return power;
+  return quick_log2(power < values.floor ? values.floor : power) * (kDbPerOctave / db_per_unit(shape.output));
+}
+
 template <const BandShape& Shape>
 struct BandStep {
   static constexpr bool kWritesOutput = false;
@@ -14,9 +20,7 @@ struct BandStep {
 
   template <class Power>
   SPECTRAL_INLINE float band(int number, const Power& power_at) const {
-    const float power = band_power(Shape, values.table, number, power_at) * values.gain;
-    if (Shape.output == Output::power) return power;
-    return quick_log2(power < values.floor ? values.floor : power) * (kDbPerOctave / db_per_unit(Shape.output));
+    return band_in_unit(Shape, values, band_power(Shape, values.table, number, power_at));
   }
 
   template <class Team, class Value, class Map>
