@@ -153,7 +153,7 @@ class _Torch(Library):
         return self.xp.utils.dlpack.to_dlpack(array)
 
     def empty(self, shape: Shape, dtype: str, device: int) -> Any:
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device="cpu" if device == HOST else device)
+        return self.xp.empty(*shape, dtype=getattr(self.xp, dtype), device="cpu" if device == HOST else device)
 
     def to_numpy(self, array: Any) -> Any:
         return array.numpy(force=True)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from ._arrays import HOST, NUMPY, Shape, native, take
+from ._arrays import HOST, NUMPY, Library, Shape, native, take
 from ._axis import Axis
 from ._forms import MAX_CHANNELS, Form, form_of, readable
 from ._recipe import Placement, Recipe
@@ -36,14 +36,16 @@ class Chain:
     It keeps its plans, so the first call on a kind of input is the slow one.
     """
 
-    __slots__ = ("_steps", "_cache", "__weakref__")
+    __slots__ = ("_steps", "_cache", "_latest", "__weakref__")
 
     _steps: tuple[Step, ...]
     _cache: dict[Any, Any]
+    _latest: tuple[Any, Callable[[Library, Any, Placement], Any]]  # What the last call was given, and what ran it.
 
     def __init__(self, *parts: Chain) -> None:
         object.__setattr__(self, "_steps", tuple(step for part in parts for step in part.steps))
         object.__setattr__(self, "_cache", {})
+        object.__setattr__(self, "_latest", (None, None))
         for step in self._steps[1:]:
             if step._kind.is_source:
                 raise ValueError(f"{type(step).__name__} can only start a chain")
@@ -137,8 +139,13 @@ class Chain:
     ) -> Any:
         library, array = take(array)
         array, dtype = readable(library, array, self._dimensions() == 2)
-        recipe, form = self._prepare(tuple(array.shape), dtype, rate, channel_axis, library.device(array) != HOST)
-        return recipe.run(library, array, form, placement or {})
+        given = tuple(array.shape), dtype, rate, channel_axis, library.device(array) != HOST
+        known, run = self._latest
+        if given != known:
+            recipe, form = self._prepare(*given)
+            run = recipe.for_arrays_of(form)
+            object.__setattr__(self, "_latest", (given, run))
+        return run(library, array, placement or {})
 
     def _doubt(self, shape: Shape, channel_axis: int | None) -> None:
         """Warns of what looks like (samples, channels), as files and microphones give it."""

@@ -6,6 +6,7 @@ import bisect
 import functools
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -85,12 +86,15 @@ class Recipe:
         idle.append(runner)
         return library.finish(room, array)
 
-    def run(self, library: Library, array: Any, form: Form, placement: Placement) -> Any:
+    def for_arrays_of(self, form: Form) -> Callable[[Library, Any, Placement], Any]:
+        """The chain as a function of such an array."""
         count = self.checked.cadence(form.length)[2]
         if not form.has_time and count != 1:
             raise ValueError("one picture gives no result: put several along the axis before the height")
-        result = self.fill(library, array, form, *self.room(form, count), count, placement)
-        return self.present(library, result, form, count)
+        shape, dtype = self.room(form, count)
+        return lambda library, array, placement: self.present(
+            library, self.fill(library, array, form, shape, dtype, count, placement), form, count
+        )
 
     def shortest(self, count: int) -> int:
         """The fewest samples that give so many results."""

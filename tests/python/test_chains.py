@@ -55,6 +55,35 @@ def test_batches_of_many_pieces(place, dice, shape):
     assert_close(place.run(SPECTRA, x, n_threads=2), spectra_of(x))
 
 
+@pytest.mark.seeds(60)
+@pytest.mark.places("numpy", "torch-cuda")
+def test_any_bank_of_bands(place, dice):
+    size = dice.one_of(dice.between(2, 40), dice.between(41, 700), 400, 2048, 3000, 8192)
+    x = dice.noise(3, 7 * size, dtype=dice.one_of("float32", "float32", "complex64"))
+    frames = x.astype(complex).reshape(3, 7, size)
+    powers = abs(np.fft.fftshift(np.fft.fft(frames), -1) if np.iscomplexobj(x) else np.fft.rfft(frames.real)) ** 2
+    bins = powers.shape[-1]
+    weights = np.zeros((dice.between(1, dice.one_of(9, min(300, 2 * bins))), bins), np.float32)
+    widest = min(bins, dice.one_of(3, 40, bins))
+    for band in weights:
+        count = dice.between(0, widest)
+        band[dice.between(0, bins - count) :][:count] = dice.uniform(0.1, 1, count)
+    x[1, 2 * size] = np.nan
+    chain = cs.Frames(frame_size=size, hop_size=size, center=False, window=np.ones(size)) | cs.Fft()
+    bands = place.run(chain | cs.Bands(weights=weights), x, 1)
+    assert np.isnan(bands[1, 2]).all()
+    bands[1, 2] = powers[1, 2] = 0
+    assert_close(bands, powers @ weights.T, 4e-6)
+
+
+def test_one_chain_takes_other_arrays_in_turn(place, dice):
+    x = dice.noise(2, 300)
+    for each in x, x[:, :200], x[:1, :200], x, dice.noise(2, 300, dtype="int16"), x:
+        assert_close(place.run(SPECTRA, each), spectra_of(each))
+        assert_close(SPECTRA(each), spectra_of(each))
+        assert_close(SPECTRA(each.T, channel_axis=-1), spectra_of(each))
+
+
 def test_a_signal_too_short_for_a_frame_gives_none(place):
     assert place.run(SPECTRA, np.zeros((2, 10), np.float32)).shape == (2, 0, 33)
 
