@@ -55,10 +55,10 @@ std::vector<cuda::KernelSource> kernels_of(const Recipe& recipe) {
   return kernels;
 }
 
-cuda::KernelSource overlap_add_kernel(const Recipe& recipe) {
+cuda::KernelSource overlap_add_kernel(const Recipe& recipe, int batched = 0) {
   if (const auto* frames = std::get_if<Frames>(&recipe.source)) {
     const FrameShape shape = frame_source(*frames).shape;
-    return cuda::pass_source(overlap_add_code(SignalSumShape{shape, shape.size}));
+    return cuda::pass_source(overlap_add_code(SignalSumShape{.frames = shape, .span = shape.size, .batched = batched}));
   }
   const TileShape tiles = tile_sources(std::get<Tiles>(recipe.source)).front().shape;
   return cuda::pass_source(overlap_add_code(
@@ -97,7 +97,7 @@ void expect_all_compile(const Recipe& recipe, int capability) {
 void expect_loop_compiles(const Recipe& recipe) {
   expect_all_compile(recipe, 90);
   expect_all_compile({Rows{layout_of({recipe.source, {recipe.steps[0]}})}, {recipe.steps[1], Ifft{}}}, 90);
-  expect_compiles(overlap_add_kernel(recipe), 90);
+  expect_compiles(overlap_add_kernel(recipe, 1), 90);
 }
 
 int oldest_capability() { return std::max(cuda::kOldestCapability, std::ranges::min(cuda::compiler().capabilities)); }

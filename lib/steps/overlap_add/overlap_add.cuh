@@ -73,7 +73,7 @@ SPECTRAL_INLINE void overlap_add_signal(const SignalSumArgs& args) {
   Byte* const stretch = reinterpret_cast<Byte*>(shared);
   unsigned block = blockIdx.x;
   unsigned signal = 0;
-  if (args.signals > 1) {
+  if constexpr (Shape.batched) {
     const unsigned blocks = gridDim.x / args.signals;
     signal = block / blocks;
     block -= signal * blocks;

@@ -166,6 +166,8 @@ void OverlapAddAccess::drop_source(SignalOverlapAdd& adder, double least_share) 
   require(!state.frames.remove_mean, "frames without their source have no means to restore");
   state.has_source = false;
   state.set_least_weight(least_share);
+  state.shape.batched = 1;
+  state.on.add = make_signal_pass(state.shape, state.on.gpu);
 }
 
 void SignalOverlapAdd::move_to(const std::shared_ptr<Gpu>& gpu) {

@@ -25,6 +25,7 @@ struct SignalSumShape {
   FrameShape frames;
   int span = 1;      // Samples of a row that count, from the window's start on.
   int weighted = 1;  // Otherwise rows are just summed.
+  int batched = 0;   // Whether `signals` may be over 1, which costs a GPU registers.
 
   bool operator==(const SignalSumShape&) const = default;
 };
