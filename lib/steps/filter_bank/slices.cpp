@@ -108,7 +108,7 @@ Slice cheapest_slice(std::span<const Support> bands, int bins, int teams) {
 
 Slices slice_bands(const BandShape& shape, const std::vector<float>& table, const TeamShape& team) {
   std::vector<Support> bands(shape.bands);
-  for (int number = 0; Support & band : bands) band = support_of(table, number++);
+  for (int number = 0; number < shape.bands; ++number) bands[number] = support_of(table, number);
   const std::size_t lanes = std::min<std::size_t>(team.size, bands.size());
   Slices slices{.pitch = round_up(static_cast<int>(lanes), 8)};
   std::size_t word = 0;
