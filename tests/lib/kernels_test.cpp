@@ -97,7 +97,7 @@ void expect_all_compile(const Recipe& recipe, int capability) {
 void expect_loop_compiles(const Recipe& recipe) {
   expect_all_compile(recipe, 90);
   expect_all_compile({Rows{layout_of({recipe.source, {recipe.steps[0]}})}, {recipe.steps[1], Ifft{}}}, 90);
-  expect_compiles(overlap_add_kernel(recipe, 1), 90);
+  for (const int batched : {0, 1}) expect_compiles(overlap_add_kernel(recipe, batched), 90);
 }
 
 int oldest_capability() { return std::max(cuda::kOldestCapability, std::ranges::min(cuda::compiler().capabilities)); }
