@@ -12,15 +12,17 @@ sources = files(
   'core/pass.cpp', 'core/plan.cpp', 'core/steps.cpp', 'core/window.cpp',
   'cpu/executable.cpp', 'cpu/threads.cpp',
   'drawing/painter.cpp',
-  'files/npy.cpp', 'files/sound.cpp', 'files/table.cpp',
+  'files/npy.cpp', 'files/resample.cpp', 'files/sound.cpp', 'files/table.cpp',
   'stream/backend_chooser.cpp', 'stream/background.cpp', 'stream/batch.cpp', 'stream/blocks.cpp',
   'stream/byte_history.cpp', 'stream/caller_stream.cpp', 'stream/carry.cpp', 'stream/consumers.cpp',
-  'stream/executor.cpp', 'stream/head.cpp', 'stream/link.cpp', 'stream/node.cpp', 'stream/streamed_recipe.cpp',
+  'stream/executor.cpp', 'stream/head.cpp', 'stream/intake.cpp',
+  'stream/link.cpp', 'stream/node.cpp', 'stream/streamed_recipe.cpp',
   'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
   'stream/stream.cpp', 'stream/uploader.cpp', 'stream/workspace.cpp')
 step_sources = []
 simd_sources = []
-kernel_files = files('include/spectral/choices.h', 'core/portable.h', 'core/transform_shape.h', 'core/units.h',
+kernel_files = files('include/spectral/choices.h', 'core/order_statistic.h', 'core/portable.h',
+  'core/transform_shape.h', 'core/units.h',
   'drawing/strokes.cuh', 'drawing/strokes.h')
 
 subdir('steps')

@@ -6,6 +6,7 @@
 #include "negotiation/layout_caps.h"
 #include "negotiation/queries.h"
 #include "source/receiver.h"
+#include "timing/sample_times.h"
 #include "timing/segments.h"
 #include "video/cuda_memory.h"
 #include "video/description.h"
@@ -25,7 +26,7 @@ class OverlapAddElement final : public StepElement {
     std::optional<GstSegment> segment;
     std::optional<AudioFormat> audio;
     std::int64_t next_frame = 0;
-    GstClockTimeDiff time = 0;  // Of the stretch's first sample, as the output has it so far.
+    SampleTimes times;
     std::optional<CudaOutput> cuda_output;
   };
 
@@ -75,27 +76,12 @@ class OverlapAddElement final : public StepElement {
     rows.first_frame = std::exchange(state_.next_frame, state_.next_frame + rows.frames);
     rows.source = source.copy;
     stream().push(std::move(rows));
-    while (std::optional<Batch> samples = stream().take()) push_samples(source, std::move(*samples));
+    while (std::optional<Batch> samples = stream().take()) push_samples(source, *samples);
   }
 
-  // Their times follow the source's drift, with no gap from one buffer to the next.
-  void push_samples(const SourceData& source, Batch samples) {
-    const std::int64_t begin = samples.first_frame;
-    const std::int64_t end = begin + samples.frames;
-    const bool follows_gap = samples.follows_gap;
-    Buffer output = state_.audio->restore(buffer_of(std::move(samples)));
-    if (follows_gap) {
-      GST_BUFFER_FLAG_SET(output.get(), GST_BUFFER_FLAG_DISCONT);
-      state_.time = source.time;
-    }
-    const int rate = state_.audio->signal().rate;
-    const GstClockTimeDiff start = samples_to_time(begin, rate);
-    const GstClockTimeDiff nominal = samples_to_time(end, rate) - start;
-    const GstClockTimeDiff drift = slew(state_.time, source.time, nominal);
-    GST_BUFFER_PTS(output.get()) = std::exchange(state_.time, state_.time + drift) + start;
-    GST_BUFFER_DURATION(output.get()) = nominal + drift;
-    GST_BUFFER_OFFSET(output.get()) = begin;
-    GST_BUFFER_OFFSET_END(output.get()) = end;
+  void push_samples(const SourceData& source, const Batch& samples) {
+    Buffer output = state_.audio->restore(buffer_of(Batch(samples)));
+    state_.times.stamp(output.get(), samples, source.time);
     push_as_is(std::move(output));
   }
 

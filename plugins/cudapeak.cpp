@@ -1,63 +1,31 @@
 #include "element/registration.h"
 #include "element/step_element.h"
-#include "memory/memory.h"
 #include "negotiation/layout_caps.h"
-#include "peaks/peak_messages.h"
+#include "peaks/peak_poster.h"
 
 namespace spectral::gst {
 namespace {
 
-struct PeakSettings {
-  bool post_messages = true;
-  GstClockTime interval = 100 * GST_MSECOND;
-};
-
 class PeakElement final : public StepElement {
   void deliver(Batch&& results, const FrameTimes& times, std::int64_t index) override {
-    const auto& [post_messages, interval] = own<PeakSettings>();
-    const std::int64_t count = results.frames;
     Buffer output = stamped(std::move(results), times, index);
-    if (messages_ && (!post_messages || messages_->interval() != interval)) {
-      messages_->finish();
-      messages_.reset();
-    }
-    if (post_messages) {
-      if (!messages_) messages_.emplace(element(), budget_, segment(), output_layout(), interval);
-      messages_->add(reinterpret_cast<const float*>(host_bytes(output.get()).get()), times, index, count, frames_);
-    }
-    frames_ += count;
+    poster_.add(element(), segment(), own<PosterSettings>(), output_layout(), output.get(), times, index);
     push(std::move(output));
   }
 
-  void drain() override {
-    if (messages_) messages_->finish();
-  }
+  void drain() override { poster_.finish(); }
 
   void reset(Reset reason) override {
     StepElement::reset(reason);
-    messages_.reset();
-    if (reason >= Reset::flush) frames_ = 0;
+    poster_.reset(reason);
   }
 
-  MessageBudget budget_;
-  std::optional<PeakMessages> messages_;
-  std::int64_t frames_ = 0;
+  PeakPoster poster_;
 };
 
 const Registration kPeak([] {
-  return ElementClass{
-      "cudapeak",
-      "Peak search",
-      "Filter/Analyzer",
-      kBinsCaps,
-      kPeaksCaps,
-      create<PeakElement>,
-      {},
-      Peaks{},
-      own_settings<PeakSettings>(
-          {bound(&PeakSettings::post_messages, {"post-messages", "Post a spectral-peaks message for each interval"}),
-           bound(&PeakSettings::interval,
-                 {"interval", "The time between messages; 0 posts one for every frame", "ns"})})};
+  return ElementClass{"cudapeak", "Peak search", "Filter/Analyzer", kBinsCaps, kPeaksCaps, create<PeakElement>,
+                      {},         Peaks{},       poster_settings()};
 });
 
 }  // namespace

@@ -57,7 +57,7 @@ class Tiler final : public SourceElement {
     const Tiles tiles = tiles_of(state_->format, width, height);
     run({tiles, {}});
     gst_caps_set_simple(state_->caps.get(), "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, nullptr);
-    announce(state_->caps.get());
+    announce(state_->caps.get(), to_caps(stream().layout(), state_->caps.get()));
     state_->tiles = tiles;
     state_->width = width;
     state_->height = height;

@@ -72,9 +72,9 @@ class PeakEncoder final : public Element {
     for (std::int64_t frame = 0; frame < times_.count(); ++frame) {
       const FrameLabel label{frames_++, stream_seconds(segment(), times_.time(frame))};
       each_peak(
-          *layout_, reinterpret_cast<const float*>(bytes.get() + frame * frame_bytes),
+          *layout_, columns_, reinterpret_cast<const float*>(bytes.get() + frame * frame_bytes),
           [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(values); },
-          options_.empty_rows);
+          options_.empty_rows || layout_->domain == Domain::pitch);
     }
     Buffer output(length_ == 0 ? gst_buffer_new() : gst_buffer_new_memdup(text_.data(), length_));
     times_.stamp(output.get(), 0, times_.count());
@@ -107,7 +107,7 @@ class PeakEncoder final : public Element {
 
   PeakEncoderSettings options_;
   std::optional<Layout> layout_;
-  std::span<const Column> columns_;
+  std::vector<Column> columns_;
   std::vector<std::string> keys_;  // What comes before each value in JSON.
   FrameTimes times_;
   std::int64_t frames_ = 0;

@@ -111,7 +111,7 @@ class Overlay final : public Element {
     const double scale = own<OverlaySettings>().scale;
     strokes_.clear();
     each_peak(
-        layout_, slots, [](std::size_t) { return FrameLabel{}; },
+        layout_, peak_columns(layout_), slots, [](std::size_t) { return FrameLabel{}; },
         [&](std::span<const double> peak) {
           const Component& component = picture.components.at(static_cast<std::size_t>(peak[4]));
           const double wider = 1.0 * info_.width / component.width;

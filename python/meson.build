@@ -5,6 +5,7 @@ if is_wheel
   subdir('native')
   python.install_sources(gstreamer_helpers,
     'cudaspectral/_arrays.py', 'cudaspectral/_chain.py', 'cudaspectral/_convolution.py', 'cudaspectral/_forms.py',
+    'cudaspectral/_kaldi.py',
     'cudaspectral/_librosa.py', 'cudaspectral/_peaks.py', 'cudaspectral/_recipe.py', 'cudaspectral/_rows.py',
     'cudaspectral/_scipy.py', 'cudaspectral/_settings.py', 'cudaspectral/_steps.py', 'cudaspectral/_stream.py',
     'cudaspectral/_windows.py', 'cudaspectral/py.typed', 'cudaspectral/ray.py',

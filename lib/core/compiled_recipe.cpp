@@ -18,7 +18,7 @@ CompiledRecipe::CompiledRecipe(const Recipe& recipe, const std::shared_ptr<Gpu>&
   if (threads == 0) threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   LoweredRecipe lowered = lower(checked_);
   programs_ = std::move(lowered.programs);
-  require(!std::holds_alternative<Rows>(recipe.source) || !stages().empty(), "a recipe on rows needs a step");
+  require(!std::holds_alternative<Rows>(recipe.source) || !recipe.steps.empty(), "a recipe on rows needs a step");
   for (Program& program : programs_) {
     for (Stage& stage : program.stages)
       stage.is_per_frame = stage.values_for && std::ranges::count(per_frame, stage.step) > 0;

@@ -59,18 +59,21 @@ struct StepDefinition {
 
   // For a step that reads other frames than its own. Its input is in memory, so it starts a kernel.
   Neighbours (*neighbours)(const Settings& settings) = nullptr;
-  // For a step that carries state from batch to batch. `streamed_layout` is of what that gives, if `layout` is not.
-  std::unique_ptr<Accumulator> (*accumulator)() = nullptr;
-  Layout (*streamed_layout)(const Source& source, const Layout& input) = nullptr;
+  // For a step that carries state from batch to batch. It gives null for settings that need none. `streamed_layout` is
+  // of what that gives, if `layout` is not.
+  std::unique_ptr<Accumulator> (*accumulator)(const Settings& settings) = nullptr;
+  Layout (*streamed_layout)(const Settings& settings, const Source& source, const Layout& input) = nullptr;
   // For such a step, unless it gives a result for each frame. The source has `length` samples or pictures.
   Cadence (*cadence)(const Settings& settings, const Layout& input, const Cadence& frames, Int64 length) = nullptr;
+  // For a step that chooses how a signal is cut.
+  Frames (*framing)(const Settings& settings, const Signal& signal) = nullptr;
 };
 
 template <class Settings>
 struct SourceDefinition {
   Description description;
-  // Replaces names with numbers. It may be null.
-  void (*resolve)(Settings& settings) = nullptr;
+  // Replaces names with numbers, and the name of a file with what it holds. It may be null.
+  void (*resolve)(Settings& settings, TableFile& file) = nullptr;
   Layout (*layout)(const Settings& settings);
   Lowering (*lower)(const Settings& settings);
   // The frames that `input` asks for. It is this source's kind of view. Throws unless it holds them.

@@ -1,5 +1,6 @@
 #include <spectral/layout.h>
 
+#include "core/geometry.h"
 #include "core/mel_scale.h"
 
 namespace spectral {
@@ -36,7 +37,7 @@ std::vector<NamedAxis> signal_axes(const Layout& layout) {
   if (layout.content == Content::frames) return {{"sample", size}};
   if (layout.domain == Domain::correlation) return {{"lag", size, "s", -middle * seconds, seconds}};
   if (layout.domain == Domain::mel) return {mel_axis(layout)};
-  if (layout.domain != Domain::spectrum) return {{"band", layout.bins}};
+  if (!has_frequency_bins(layout)) return {{"band", layout.bins}};
   return {{"frequency", layout.bins, "Hz", layout.center_frequency + (layout.first_bin - (layout.iq ? middle : 0)) * hz,
            hz}};
 }
@@ -57,7 +58,8 @@ std::vector<NamedAxis> tile_axes(const Layout& layout) {
 ArrayType type_of_rows(const Layout& layout) {
   if (layout.is_counted) return {ElementType::float32, {{"value", layout.row_bytes() / 4}}};
   if (layout.row_type) return *layout.row_type;
-  if (layout.content == Content::peaks) return {ElementType::float32, {{"rank", layout.max_peaks}, {"field", 4}}};
+  if (layout.content == Content::peaks)
+    return {ElementType::float32, {{"rank", layout.max_peaks}, {"field", layout.row_width()}}};
   return {layout.is_complex() ? ElementType::complex64 : ElementType::float32,
           layout.dimensions == 1 ? signal_axes(layout) : tile_axes(layout)};
 }

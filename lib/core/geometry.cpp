@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/portable.h"
 #include "core/window.h"
 #include "spectral/require.h"
 
@@ -20,9 +21,11 @@ void check_axis(const Axis& axis, int limit) {
 
 void check_bins(const Layout& layout) {
   const bool audio = layout.dimensions == 1;
-  if (layout.domain == Domain::spectrum) {
+  require(layout.domain != Domain::pitch, "only peaks are of a pitch");
+  if (has_frequency_bins(layout)) {
     require(layout.bins >= 1 && layout.first_bin >= 0 && layout.first_bin <= whole_bins(layout) - layout.bins &&
-                (audio || layout.bins == whole_bins(layout)) && layout.output <= Output::phase,
+                (audio || layout.bins == whole_bins(layout)) &&
+                layout.output <= (has_powers(layout) ? Output::phase : Output::complex),
             "the input's ", layout.bins, " bins from ", layout.first_bin, " on do not suit its FFT size ",
             layout.x.fft_size, ", or its output");
   } else if (layout.domain == Domain::correlation) {
@@ -68,6 +71,11 @@ Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit
   if (fft_size.value == 0) axis.fft_size = size.value;
   if (fft_size.value == -1) axis.fft_size = static_cast<int>(std::bit_ceil(static_cast<unsigned>(size.value)));
   return axis;
+}
+
+int quick_fft_size(int size) {
+  const int step = std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(size))) / 4);
+  return round_up(size, step);
 }
 
 void check_band(double min_frequency, double max_frequency) {
@@ -122,6 +130,8 @@ void check_layout(const Layout& layout) {
     check_bins(layout);
     require(std::isfinite(layout.min_db), "the input's min-db is not finite");
   }
+  require(layout.peak_extras.size() <= (layout.content == Content::peaks ? 1 : 0), "the input has ",
+          layout.peak_extras.size(), " extra values for each peak");
   if (layout.content == Content::peaks) {
     require(layout.max_peaks >= 1 && layout.max_peaks <= kMaxPeaks, "the input's max-peaks=", layout.max_peaks,
             " is outside 1 to ", kMaxPeaks);

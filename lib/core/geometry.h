@@ -26,6 +26,19 @@ Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit
 // The bins of a whole spectrum along x.
 inline int whole_bins(const Layout& layout) { return layout.iq ? layout.x.fft_size : layout.x.fft_size / 2 + 1; }
 
+inline bool has_frequency_bins(const Layout& layout) {
+  return layout.domain == Domain::spectrum || layout.domain == Domain::cross_spectrum;
+}
+
+// Whether bins stand for a power, in whatever unit. The others have a sign.
+inline bool has_powers(const Layout& layout) {
+  return layout.domain != Domain::correlation && layout.domain != Domain::cross_spectrum &&
+         layout.domain != Domain::cepstrum;
+}
+
+// The least size from `size` up whose FFT is among the quickest on both back ends.
+SPECTRAL_API int quick_fft_size(int size);
+
 // Throws unless the frequencies make a band.
 void check_band(double min_frequency, double max_frequency);
 

@@ -83,7 +83,7 @@ struct StageCode : KernelCode {
   std::optional<TeamShape> team;
   int threads_per_row = 0;
   bool fuses = true;
-  // If this is not 0, the stage loops over frames and calls the rest of the fused kernel, with so many more registers.
+  // If this is not 0, the stage itself calls the rest of the fused kernel, with so many more registers.
   int loop_registers = 0;
   bool is_pointwise = false;       // It needs no scratch, and so also fuses with teams that have only parts of rows.
   std::optional<Survey> survey{};  // Runs before it as a kernel of its own.

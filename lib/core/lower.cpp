@@ -28,6 +28,7 @@ LoweredRecipe lower(const CheckedRecipe& checked) {
     Lowering part = std::visit(
         [&]<class S>(const S& kind) { return step_definition<S>().lower(kind, around[0], around[1]); }, step);
     require(part.sources.empty() || whole.stages.empty(), "a ", description_of(step).name, " takes no counted rows");
+    require(!chooses_frames(step) || index == 0, "a ", description_of(step).name, " is the first step of its recipe");
     for (Stage& stage : part.stages) whole.stages.emplace_back(std::move(stage)).step = index;
     if (!part.sources.empty()) whole.sources = std::move(part.sources);
     whole.wrap = std::move(part.wrap);

@@ -128,6 +128,8 @@ SPECTRAL_INLINE float quick_atan2(float y, float x) {
 
 #ifdef __CUDACC_RTC__
 SPECTRAL_INLINE float not_a_number() { return __int_as_float(0x7fc00000); }
+SPECTRAL_INLINE unsigned bits_of_float(float value) { return __float_as_uint(value); }
+SPECTRAL_INLINE float float_of_bits(unsigned bits) { return __uint_as_float(bits); }
 
 // A shape reaches a kernel's source as a flat list of these, so that nothing but numbers is ever written there. A word
 // converts to no struct, so the list also fills nested shapes. NVRTC has no bit cast before 12.3.
@@ -144,6 +146,8 @@ template <auto Shape>
 constexpr auto kConstant = Shape;
 #else
 SPECTRAL_INLINE float not_a_number() { return __builtin_nanf(""); }
+SPECTRAL_INLINE unsigned bits_of_float(float value) { return __builtin_bit_cast(unsigned, value); }
+SPECTRAL_INLINE float float_of_bits(unsigned bits) { return __builtin_bit_cast(float, bits); }
 #endif
 
 }  // namespace spectral

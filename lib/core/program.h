@@ -69,6 +69,8 @@ struct Stage {
   std::function<void(Stage& copy, const TeamShape& team)> fit_to_team{};
   Int64 cpu_heap_bytes = 0;  // What its CPU kernel allocates, other than in cpu::Floats.
 
+  // Whether it also reads the row that the source's load gave. It is then the last stage, and has `loop_registers`.
+  bool reads_source = false;
   // The core fills these in.
   std::size_t step = 0;       // Its step's place in the recipe, if it has `values_for`.
   bool is_per_frame = false;  // Whether each frame of a job has values of its own.

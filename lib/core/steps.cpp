@@ -14,10 +14,10 @@ const Description& description_of(const Step& step) {
   return std::visit([]<class S>(const S&) -> const Description& { return step_definition<S>().description; }, step);
 }
 
-Source resolved(Source source) {
+Source resolved(Source source, TableFile& file) {
   std::visit(
-      []<class S>(S& settings) {
-        if (const auto resolve = source_definition<S>().resolve) resolve(settings);
+      [&]<class S>(S& settings) {
+        if (const auto resolve = source_definition<S>().resolve) resolve(settings, file);
       },
       source);
   return source;
@@ -30,6 +30,10 @@ Step resolved(Step step, const Layout& input, TableFile& file) {
       },
       step);
   return step;
+}
+
+bool chooses_frames(const Step& step) {
+  return std::visit([]<class S>(const S&) { return step_definition<S>().framing != nullptr; }, step);
 }
 
 Layout source_layout(const Source& source) {
@@ -60,8 +64,12 @@ Layout step_layout(const Step& step, const Layout& input) {
 Layout streamed_layout(const Step& step, const Source& source, const Layout& input) {
   const Layout rows = source_layout(Rows{input});
   const Layout layout = step_layout(step, rows);
-  const auto streamed = std::visit([]<class S>(const S&) { return step_definition<S>().streamed_layout; }, step);
-  return streamed != nullptr ? streamed(source, rows) : layout;
+  return std::visit(
+      [&]<class S>(const S& settings) {
+        const auto streamed = step_definition<S>().streamed_layout;
+        return streamed != nullptr ? streamed(settings, source, rows) : layout;
+      },
+      step);
 }
 
 std::string advice_on(const Step& step, const Layout& input) {
@@ -84,8 +92,12 @@ std::optional<Neighbours> neighbours_of(const Step& step) {
 }
 
 std::unique_ptr<Accumulator> make_accumulator(const Step& step) {
-  const auto make = std::visit([]<class S>(const S&) { return step_definition<S>().accumulator; }, step);
-  return make != nullptr ? make() : nullptr;
+  return std::visit(
+      []<class S>(const S& settings) {
+        const auto make = step_definition<S>().accumulator;
+        return make != nullptr ? make(settings) : nullptr;
+      },
+      step);
 }
 
 Cadence cadence_after(const Step& step, const Layout& input, const Cadence& frames, Int64 length) {
@@ -104,7 +116,7 @@ Cadence cadence_after(const Step& step, const Layout& input, const Cadence& fram
 }
 
 bool differs_in_values_alone(const Step& step, const Step& other) {
-  if (step.index() != other.index()) return false;
+  if (step.index() != other.index() || !make_accumulator(step) != !make_accumulator(other)) return false;
   Step changed = step;
   for (const Setting& setting : description_of(step).settings) {
     if (setting.change != Change::new_plan) setting.set(address_of(changed), setting.get(address_of(other)));
@@ -113,4 +125,12 @@ bool differs_in_values_alone(const Step& step, const Step& other) {
 }
 
 }  // namespace internal
+
+Frames frames_for(const Step& step, const Signal& signal) {
+  require(chooses_frames(step), "a ", description_of(step).name, " does not choose its own frames");
+  require(signal.rate >= 1, "the input has rate=", signal.rate, ": use 1 or more");
+  check_ranges(description_of(step), address_of(step));
+  return std::visit([&]<class S>(const S& settings) { return step_definition<S>().framing(settings, signal); }, step);
+}
+
 }  // namespace spectral

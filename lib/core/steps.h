@@ -26,8 +26,15 @@ void* address_of(std::variant<Kinds...>& any) {
 }
 
 // With names replaced by what they stand for. `file` has what was last read for this step, which is not read again.
-SPECTRAL_API Source resolved(Source source);
+SPECTRAL_API Source resolved(Source source, TableFile& file);
 SPECTRAL_API Step resolved(Step step, const Layout& input, TableFile& file);
+inline Source resolved(Source source) {
+  TableFile file;
+  return resolved(std::move(source), file);
+}
+
+// Whether frames_for() takes the step.
+bool chooses_frames(const Step& step);
 
 // All below take resolved settings. These four throw SettingsError unless they work.
 Layout source_layout(const Source& source);

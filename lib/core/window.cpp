@@ -31,7 +31,7 @@ double bessel_i0(double x) {
 
 double window_value(const Window& window, int index, int size) {
   if (size == 1 && window.kind != WindowKind::custom) return 1;
-  const double position = static_cast<double>(index) / size;
+  const double position = static_cast<double>(index) / (window.symmetric ? size - 1 : size);
   switch (window.kind) {
     case WindowKind::rectangular: return 1;
     case WindowKind::hann: return cosine_sum({0.5, -0.5}, position);
@@ -49,6 +49,7 @@ double window_value(const Window& window, int index, int size) {
     }
     case WindowKind::sine: return std::sin(kPi * (index + 0.5) / size);
     case WindowKind::custom: return window.values[index];
+    case WindowKind::povey: return std::pow(cosine_sum({0.5, -0.5}, position), 0.85);
   }
   throw SettingsError("window is of no known kind");
 }
@@ -62,8 +63,9 @@ Window resolve(Window window) {
     return {window.kind, 0, std::move(window.values)};
   }
   require(window.values.empty(), "only a custom window has values");
+  window.symmetric |= window.kind == WindowKind::povey;
   const bool kaiser = window.kind == WindowKind::kaiser;
-  if (!kaiser && window.kind != WindowKind::tukey) return {window.kind, 0};
+  if (!kaiser && window.kind != WindowKind::tukey) return {window.kind, 0, {}, window.symmetric};
   if (window.parameter == -1) window.parameter = kaiser ? 8.6 : 0.5;
   const double most = kaiser ? kMaxKaiserBeta : 1;
   require(window.parameter >= 0 && window.parameter <= most, "window-param=", window.parameter,
@@ -78,7 +80,7 @@ void check_window_size(const Window& window, int size) {
 
 Setting window_kind_setting() {
   return {.name = "window",
-          .help = "The periodic window",
+          .help = "The window",
           .choices = {"WindowKind",
                       {{"hann", "Hann: the usual choice"},
                        {"rectangular", "No window: the sharpest peaks, and the most leakage"},
@@ -88,7 +90,9 @@ Setting window_kind_setting() {
                        {"flattop", "Flat top: true levels between bins"},
                        {"kaiser", "Kaiser, with window-param as beta"},
                        {"tukey", "Tukey: flat, with the share window-param tapered"},
-                       {"sine", "Half a period of a sine"}}}};
+                       {"sine", "Half a period of a sine"},
+                       {"povey", "Kaldi's: a symmetric Hann window to the power of 0.85",
+                        static_cast<int>(WindowKind::povey)}}}};
 }
 
 Setting window_parameter_setting() {
@@ -106,6 +110,12 @@ double highest_weight(const std::vector<float>& window, int step) {
   std::vector<double> sums(std::min<std::size_t>(step, window.size()));
   for (std::size_t at = 0; at < window.size(); ++at) sums[at % step] += double{window[at]} * window[at];
   return std::ranges::max(sums);
+}
+
+double windowed_sinc(double distance, double reach, double beta) {
+  if (std::abs(distance) >= reach) return 0;
+  const double sinc = distance == 0 ? 1 : std::sin(kPi * distance) / (kPi * distance);
+  return sinc * bessel_i0(beta * std::sqrt(1 - std::pow(distance / reach, 2))) / bessel_i0(beta);
 }
 
 WindowSums window_sums(const Layout& layout) {

@@ -18,11 +18,15 @@ void check_window_size(const Window& window, int size);
 Setting window_kind_setting();
 Setting window_parameter_setting();
 
-// The periodic window, times `gain`. `window` is resolved.
+// The window, times `gain`. `window` is resolved.
 std::vector<float> window_table(const Window& window, int size, double gain = 1);
 
 // The highest sum of the squares of `window`, repeated each `step`.
 double highest_weight(const std::vector<float>& window, int step);
+
+// The weight of a sample that lies `distance` from a point to interpolate: a sinc under a Kaiser window, which is 0
+// from `reach` on.
+double windowed_sinc(double distance, double reach, double beta);
 
 struct WindowSums {
   double values = 1;

@@ -28,8 +28,8 @@ RowLoop::RowLoop(const Program& program)
   }
   if (kernels_.empty()) return;
   if (program.source.nonzero_samples > 0) kernels_.front()->expect_zeros_after(program.source.nonzero_samples);
-  has_raw_rows_ =
-      loader_ && loader_->plain_window() != nullptr && kernels_.front()->take_over_window(loader_->plain_window());
+  has_raw_rows_ = loader_ && !program.stages.back().reads_source && loader_->plain_window() != nullptr &&
+                  kernels_.front()->take_over_window(loader_->plain_window());
   for (std::size_t index = 0; index < kernels_.size(); ++index)
     buffers_.emplace_back(index == 0 && (!loader_ || has_raw_rows_) ? 0 : batch_rows_ * odd_lines(row_floats_[index]));
 }
@@ -71,6 +71,7 @@ void RowLoop::run(const Job& job, int first, int end) {
       if (kernels_.empty()) std::fill_n(loaded.data, count * loaded.pitch, 0.0F);
       loader_->load(first, count, loaded);
       in = {loaded.data, loaded.pitch};
+      if (!kernels_.empty()) kernels_.back()->take_source(in);
     } else {
       in.data = dense_rows_ + first * in.pitch;
     }

@@ -63,6 +63,9 @@ class Kernel {
   virtual bool take_over_window(const float* /*window*/) { return false; }
   virtual bool take_over_shift() { return false; }
   virtual bool is_only_shift() const { return false; }
+  // For a stage that reads_source: the rows that those of the next run() were made from.
+  virtual void take_source(RowSpan<const float> /*rows*/) {}
+
   // `values` are the stage's.
   virtual void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) = 0;
   virtual void run_each(const RowValues& values, RowSpan<const float> in, RowSpan<float> out, int count) {

@@ -37,7 +37,7 @@ class ChainWriter {
     const Stage& stage = program_.stages[index];
     gather();
     if (stage.code.survey) chain_.links.push_back({survey_source(stage, *stage.code.survey), 0, index, 1});
-    chain_.links.push_back({lone_stage_source(stage), stage.row_bytes, index, 1});
+    chain_.links.push_back({lone_stage_source(stage, chain_.load), stage.row_bytes, index, 1});
     return index + 1;
   }
 

@@ -33,6 +33,17 @@ constexpr int line_values() {
   return 0;
 }
 
+// What a Load's row is to lose, given the mean of its raw() values.
+template <class Load>
+SPECTRAL_INLINE Complex<float> mean_to_remove(const Load& load, Complex<float> mean) {
+  if constexpr (requires { load.excess_mean(); }) {
+    const Complex<float> excess = load.excess_mean();
+    return {mean.re - excess.re, mean.im - excess.im};
+  } else {
+    return mean;
+  }
+}
+
 // Puts a row in order in its team's scratch. Lines of a real tile get an odd pitch, so that a column meets each bank
 // once.
 template <class Team, class Value, class Map>

@@ -19,9 +19,9 @@ SPECTRAL_INLINE void find_means(const typename Load::Args& source, const Launch&
     const int x = Load::kFirst + at % kCovered * Load::kParts;
     return Complex<float>{load.raw(x, at / kCovered), Load::kParts == 2 ? load.raw(x + 1, at / kCovered) : 0};
   };
-  summarize<kCount>(team, launch, sample, [](double2 sums) {
-    return Complex<float>{static_cast<float>(sums.x / kCount),
-                          static_cast<float>((Load::kParts == 2 ? sums.y : sums.x) / kCount)};
+  summarize<kCount>(team, launch, sample, [&](double2 sums) {
+    return mean_to_remove(load, {static_cast<float>(sums.x / kCount),
+                                 static_cast<float>((Load::kParts == 2 ? sums.y : sums.x) / kCount)});
   });
 }
 

@@ -5,11 +5,11 @@
 
 namespace spectral::cuda {
 
-Kernel::Kernel(Context& context, KernelSource source, std::span<const Stage> stages, std::size_t first_stage)
+Kernel::Kernel(Context& context, KernelSource source, std::size_t first_stage, std::size_t stages)
     : source_(std::move(source)),
       function_(context.load(source_.text, source_.shared_bytes)),
       first_stage_(first_stage),
-      stages_(stages.size()) {
+      stages_(stages) {
   for (const auto& table : std::exchange(source_.tables, {}))
     tables_.push_back(table ? context.upload(*table) : nullptr);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "cuda/context.h"
 #include "cuda/kernel_source.h"
@@ -11,8 +10,8 @@ namespace spectral::cuda {
 // A kernel that is loaded in a context.
 class Kernel {
  public:
-  // It runs the `stages` of a program that start with number `first_stage`.
-  Kernel(Context& context, KernelSource source, std::span<const Stage> stages = {}, std::size_t first_stage = 0);
+  // It runs so many `stages` of a program, from number `first_stage` on.
+  Kernel(Context& context, KernelSource source, std::size_t first_stage = 0, std::size_t stages = 0);
 
   // The context is current. The stages take their values from `job`, which may be null if there are none.
   void launch(const void* args, const Launch& launch, const Job* job, void* stream) const;

@@ -144,10 +144,17 @@ KernelSource gather_source(const LoadCode& load, Int64 row_bytes) {
        .body = text("gather<", load.type, ", ", each, ">(source, launch)")});
 }
 
-KernelSource lone_stage_source(const Stage& stage) {
+KernelSource lone_stage_source(const Stage& stage, const std::optional<LoadCode>& load) {
   const StageCode& code = stage.code;
   const KernelSource kernel =
       code.team ? for_teams(*code.team) : KernelSource{.threads = kPlainBlock, .threads_per_row = code.threads_per_row};
+  if (stage.reads_source) {
+    return with_text(kernel, {.headers = {load->header},
+                              .source_type = args_type(*load),
+                              .stages = {&stage},
+                              .body = text("step0.run_alone<", constant("TeamShape", *code.team), ", ", load->type,
+                                           ">(source, launch)")});
+  }
   const std::string team = code.team ? text("<", constant("TeamShape", *code.team), ">") : "";
   return with_text(
       kernel,

@@ -46,7 +46,8 @@ KernelSource transform_source(const LoadCode& load, const TransformCode& transfo
 KernelSource survey_source(const LoadCode& load, const Survey& survey);
 KernelSource survey_source(const Stage& stage, const Survey& survey);
 KernelSource gather_source(const LoadCode& load, Int64 row_bytes);
-KernelSource lone_stage_source(const Stage& stage);
+// `load` is the source's, if it has one.
+KernelSource lone_stage_source(const Stage& stage, const std::optional<LoadCode>& load);
 // The rows of its launches are blocks.
 KernelSource pass_source(const PassCode& code);
 

@@ -35,6 +35,7 @@ struct Launch {
   const Complex<float>* twiddles = nullptr;
   Complex<float>* summaries = nullptr;  // What a survey has found of each row, from this launch's first on.
   Byte* notes = nullptr;                // What else it keeps of those rows.
+  const Byte* input = nullptr;          // The rows of a stage whose kernel has the source's arguments instead.
   Byte* output = nullptr;               // Starts with the result of this launch's first row.
   int first_row = 0;                    // That row's number in the job.
   int rows = 0;                         // The rows that this launch writes.

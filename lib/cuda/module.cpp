@@ -13,7 +13,7 @@ class Fused final : public Executable {
  public:
   Fused(const Program& program, const FusedSource& source, const std::shared_ptr<Context>& context)
       : context_(context),
-        kernel_(*context, source.kernel, program.stages),
+        kernel_(*context, source.kernel, 0, program.stages.size()),
         tables_(*context, source.load),
         twiddles_(context->upload(source.twiddles)),
         has_frame_values_(std::ranges::any_of(program.stages, &Stage::is_per_frame)) {}
@@ -96,8 +96,8 @@ std::unique_ptr<Executable> compile_program(const Program& program, const std::s
 
 PassLauncher compile_pass(const PassCode& code, const std::shared_ptr<Gpu>& gpu) {
   const auto context = std::static_pointer_cast<Context>(gpu);
-  return [context, kernel = Kernel(*context, pass_source(code)), name = code.call.substr(0, code.call.find('<'))](
-             const void* args, int blocks, void* stream) {
+  return [context, kernel = Kernel(*context, pass_source(code)), name = code.arguments](const void* args, int blocks,
+                                                                                        void* stream) {
     const TraceRange range(name.c_str());
     const Current current = context->make_current();
     kernel.launch(args, {.rows = blocks}, nullptr, stream);

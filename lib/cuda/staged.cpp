@@ -67,6 +67,7 @@ class Staged final : public Executable {
     Int64 row_bytes;
     Int64 note_bytes = 0;
     std::shared_ptr<const Complex<float>> twiddles{};
+    bool reads_source = false;
   };
 
   struct Room {
@@ -87,8 +88,8 @@ class Staged final : public Executable {
       return links_.push_back({CufftBatch(context_, *shape, rows), link.row_bytes});
     const auto& source = std::get<KernelSource>(link.work);
     const std::span stages = std::span(program.stages).subspan(link.first_stage, link.stages);
-    links_.push_back({Kernel(*context_, source, stages, link.first_stage), link.row_bytes, source.note_bytes,
-                      context_->upload(link.twiddles)});
+    links_.push_back({Kernel(*context_, source, link.first_stage, link.stages), link.row_bytes, source.note_bytes,
+                      context_->upload(link.twiddles), !stages.empty() && stages.back().reads_source});
   }
 
   void make_room(int rows) {
@@ -117,10 +118,12 @@ class Staged final : public Executable {
     for (int index = 0, turn = 0; const Link& link : links_) {
       auto* const buffer = reinterpret_cast<Byte*>(room_.buffers.at(turn).get());
       launch.output = &link == &links_.back() ? output : buffer;
+      launch.input = in;
       launch.twiddles = link.twiddles.get();
       if (const auto& notes = room_.notes[index++]) launch.notes = reinterpret_cast<Byte*>(notes.get());
       if (const auto* kernel = std::get_if<Kernel>(&link.work)) {
-        kernel->launch(in == nullptr ? source.data() : static_cast<const void*>(&in), launch, &job, job.stream);
+        kernel->launch(in == nullptr || link.reads_source ? source.data() : static_cast<const void*>(&in), launch, &job,
+                       job.stream);
       } else {
         // cuFFT always does a whole chunk: a plan for fewer rows might round differently.
         Byte* const whole = rows == chunk_rows_ ? launch.output : buffer;

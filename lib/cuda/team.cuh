@@ -113,6 +113,23 @@ struct Team {
     return reduce(value, [](T a, T b) { return a + b; });
   }
 
+  // Over the lanes before this one.
+  SPECTRAL_INLINE float sum_before(float value) const {
+    const int place = kInWarp ? lane : lane % 32;
+    SPECTRAL_UNROLL
+    for (int distance = 1; distance < lesser(int{kSize}, 32); distance *= 2) {
+      const float other = from_lane(value, greater(place - distance, 0));
+      if (place >= distance) value += other;
+    }
+    const float previous = from_lane(value, greater(place - 1, 0));
+    float sum = place > 0 ? previous : 0;
+    if constexpr (!kInWarp) {
+      const float* const warps = from_each_warp(from_lane(value, 31));
+      for (int warp = 0; warp < lane / 32; ++warp) sum += warps[warp];
+    }
+    return sum;
+  }
+
   SPECTRAL_INLINE unsigned max(unsigned value) const {
 #if __CUDA_ARCH__ >= 800
     if constexpr (kPerWarp <= 4) return reduce_warps(value, [](unsigned own) { return __reduce_max_sync(kMask, own); });

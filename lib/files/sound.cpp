@@ -70,19 +70,17 @@ bool lacks_its_end(const SF_INFO& info, std::string_view bytes) {
 
 }  // namespace
 
-Table sound_table(const std::string& path, std::string_view bytes, int rate) {
+Table sound_table(const std::string& path, std::string_view bytes) {
   SF_INFO info{};
   const SoundFile file(sf_open(path.c_str(), SFM_READ, &info), sf_close);
   require(file != nullptr, "it is neither a whole WAV nor a .npy file (", sf_strerror(nullptr), ")");
-  require(info.samplerate == rate, "its rate is ", info.samplerate, " Hz and the input's is ", rate,
-          " Hz: resample one of them");
   require(!lacks_its_end(info, bytes), "it is cut short: its end is missing");
   constexpr auto kMost = static_cast<sf_count_t>(kMaxTableSide);
   require(info.frames <= kMost || info.frames == SF_COUNT_MAX, "it has ", info.frames, " taps, and the limit is ",
           kMost);
   const std::optional<sf_count_t> promised = promised_frames(bytes);
   const sf_count_t wanted = promised ? *promised : frames_before_tags(bytes);
-  Table table{.columns = static_cast<std::size_t>(info.channels)};
+  Table table{.columns = static_cast<std::size_t>(info.channels), .rate = info.samplerate};
   sf_count_t frames = 0;
   for (std::vector<float> frame(info.channels); frames < wanted && sf_readf_float(file.get(), frame.data(), 1) == 1;) {
     if (++frames > kMost) throw SettingsError(text("it has more taps than the limit of ", kMost));

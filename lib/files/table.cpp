@@ -43,7 +43,11 @@ Table read_table(const std::string& path, int rate, const TableWords& words) {
   const std::string_view bytes = file.bytes();
   require(!bytes.starts_with("PK\3\4"), "it is an archive, such as a .npz file: save the ", words.value,
           "s alone with numpy.save");
-  return rate == 0 || bytes.starts_with("\x93NUMPY") ? npy_table(bytes, words) : sound_table(path, bytes, rate);
+  if (rate == 0 || bytes.starts_with("\x93NUMPY")) return npy_table(bytes, words);
+  Table sound = sound_table(path, bytes);
+  if (sound.rate == rate) return sound;
+  require(words.resamples, "its rate is ", sound.rate, " Hz and the input's is ", rate, " Hz: resample one of them");
+  return resampled_taps(sound, rate);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,6 +13,7 @@ namespace spectral {
 
 // No frame has room for more taps, or has more bins.
 constexpr std::size_t kMaxTableSide = 1 << 24;
+constexpr std::int64_t kMaxTableValues = 1 << 28;
 
 // Row by row. A row of a sound file is one sample of every channel, and a vector is one column.
 struct Table {
@@ -19,8 +21,10 @@ struct Table {
   std::size_t columns = 1;
   bool is_complex = false;
   bool is_array = false;  // Unlike a sound file, an array does not say which axis counts the channels.
+  int rate = 0;           // Of a sound file.
 
   std::size_t rows() const { return values.size() / columns; }
+  bool operator==(const Table&) const = default;
 
   enum class Of : bool { rows, columns };
   // The real parts of each row or column, or the imaginary ones.
@@ -32,11 +36,12 @@ struct Table {
   }
 };
 
-// How errors speak of a table.
+// How errors speak of a table, and what is none.
 struct TableWords {
-  const char* setting;  // That names the file.
-  const char* value;    // Such as "tap".
-  const char* shapes;   // Such as "neither (taps,) nor (taps, channels)".
+  const char* setting;     // That names the file.
+  const char* value;       // Such as "tap".
+  const char* shapes;      // Such as "neither (taps,) nor (taps, channels)".
+  bool resamples = false;  // Whether a sound file of another rate will do.
 };
 
 // The file that was last read for a step. It is kept, so that other settings may change after the file is gone.
@@ -52,6 +57,9 @@ struct TableFile {
 
 // The readers of each format. They throw SettingsError.
 Table npy_table(std::string_view file, const TableWords& words);
-Table sound_table(const std::string& path, std::string_view bytes, int rate);
+Table sound_table(const std::string& path, std::string_view bytes);
+
+// The filters in the columns of `sound`, with the same gain at each frequency that both rates have.
+Table resampled_taps(const Table& sound, int rate);
 
 }  // namespace spectral

@@ -6,6 +6,7 @@
 
 #include "average/settings.h"
 #include "bands/settings.h"
+#include "convolve/settings.h"
 #include "correlate/settings.h"
 #include "fft/settings.h"
 #include "filter/settings.h"
@@ -15,12 +16,14 @@
 #include "mel/settings.h"
 #include "overlap_add/settings.h"
 #include "peaks/settings.h"
+#include "pitch/settings.h"
 #include "rows/settings.h"
 #include "tiles/settings.h"
 
 namespace spectral {
 
 using Source = std::variant<Frames, Tiles, Rows>;
-using Step = std::variant<Fft, Peaks, Filter, Ifft, Mel, MaxPool, Correlate, Average, OverlapAdd, Bands>;
+using Step =
+    std::variant<Fft, Peaks, Filter, Ifft, Mel, MaxPool, Correlate, Average, OverlapAdd, Bands, Pitch, Convolve>;
 
 }  // namespace spectral

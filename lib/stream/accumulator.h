@@ -15,8 +15,8 @@ using Results = std::vector<Batch>;
 class Accumulator {
  public:
   virtual ~Accumulator() = default;
-  // Whether the step has stages, which the tasks of its link then end in.
-  virtual bool has_stages() const { return true; }
+  // The kernels that it launches for each batch, if the step has no stages. Otherwise its link's tasks end in those.
+  virtual int own_kernels() const { return 0; }
   // Comes first, and whenever the settings or the input's layout may have changed.
   virtual void update(const Step& step, const Layout& input, Results& results) = 0;
   virtual void add(const Batch& input, Link& link, Results& results) = 0;

@@ -26,7 +26,7 @@ class RowOperand final : public Operand {
 void Link::configure(Recipe alone, const Embedding& embedding, const std::string& name, int later_kernels) {
   const bool keeps_executors = std::exchange(observer_, embedding.observer) == embedding.observer;
   if (keeps_executors && own_->recipe == alone && own_->demand == embedding.placement &&
-      fallback_ == embedding.fallback)
+      own_->later_kernels == later_kernels && fallback_ == embedding.fallback)
     return;
   auto layout = std::make_shared<const Layout>(layout_of(alone));
   own_ = std::make_shared<const Chain>(Chain{std::move(alone), std::move(layout), name, embedding.placement,

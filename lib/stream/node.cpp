@@ -1,10 +1,19 @@
 #include "stream/node.h"
 
+#include <typeinfo>
+
 #include "core/logging.h"
 #include "core/steps.h"
 #include "stream/source_copy.h"
 
 namespace spectral {
+namespace {
+
+const std::type_info& kind_of(const Accumulator* accumulator) {
+  return accumulator != nullptr ? typeid(*accumulator) : typeid(void);
+}
+
+}  // namespace
 
 void Node::configure(const Step& step, const Layout& input, const Embedding& embedding, const std::string& name,
                      Results& results) {
@@ -14,10 +23,14 @@ void Node::configure(const Step& step, const Layout& input, const Embedding& emb
     queue_.emplace(*neighbours, input.frame_bytes());
     log_info(LogTopic::fusion, name, " starts a kernel: it reads other rows than its own, so they reach memory first");
   }
-  if (!link_.own_chain()) accumulator_ = make_accumulator(step);
+  if (std::unique_ptr<Accumulator> wanted = make_accumulator(step);
+      kind_of(wanted.get()) != kind_of(accumulator_.get())) {
+    flush(results);
+    accumulator_ = std::move(wanted);
+  }
   if (accumulator_) accumulator_->update(step, input, results);
-  const bool has_stages = !accumulator_ || accumulator_->has_stages();
-  link_.configure({Rows{input}, std::vector(has_stages ? 1 : 0, step)}, embedding, name, has_stages ? 0 : 1);
+  const int own_kernels = accumulator_ ? accumulator_->own_kernels() : 0;
+  link_.configure({Rows{input}, std::vector(own_kernels > 0 ? 0 : 1, step)}, embedding, name, own_kernels);
   input_ = input;
   if (step_ == step) return;
   step_ = step;
@@ -40,6 +53,8 @@ std::string Node::follow(std::vector<Curve>& curves) {
         ++index;
       }
       check_values(step_, input_);
+      require(!make_accumulator(step_) == !accumulator_,
+              "a control source cannot start or stop what the element learns from earlier frames: set the property");
       for (std::size_t index = 0; const Curve& curve : curves) good[index++] = curve.values[frame];
     } catch (const SettingsError& error) {
       objection = error.what();

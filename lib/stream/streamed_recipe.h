@@ -17,8 +17,8 @@ struct StreamedRecipe {
   Cadence cadence(Int64 length) const;
 
   Recipe recipe;
-  std::vector<Layout> layouts;  // What each step takes, and what the last one gives.
-  std::vector<TableFile> files;
+  std::vector<Layout> layouts;   // What each step takes, and what the last one gives.
+  std::vector<TableFile> files;  // The source's, and then each step's.
 };
 
 }  // namespace spectral

@@ -1,5 +1,7 @@
 #include "drawing/chart.h"
 
+#include "core/geometry.h"
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
@@ -7,17 +9,9 @@
 namespace spectral::gst {
 namespace {
 
-// Bands whose centres are known lie at equal ratios, and others are numbered.
-Scale band_axis(const NamedAxis& bands) {
-  if (bands.values.size() < 2 || !(bands.values[0] > 0 && bands.values[0] < bands.values[1]))
-    return {-0.5, static_cast<double>(bands.size) - 0.5, "", "Band"};
-  const double half = std::sqrt(bands.values[1] / bands.values[0]);
-  return {bands.values.front() / half, bands.values.back() * half, "Frequency", bands.unit, Scale::Warp::log};
-}
-
 // From the middle of the first bin to that of the last; for bands, from edge to edge.
 Scale frequency_axis(const Layout& bins, bool is_log) {
-  if (bins.domain == Domain::bands || bins.domain == Domain::levels) return band_axis(frame_type(bins).axes.back());
+  if (bins.domain == Domain::bands || bins.domain == Domain::levels) return band_scale(frame_type(bins).axes.back());
   const double center = bins.center_frequency;
   if (bins.domain == Domain::mel) {
     const Scale corners{bins.min_frequency, bins.max_frequency, "", "", Scale::Warp::mel, bins.mel_scale};
@@ -48,6 +42,7 @@ Chart::Chart(const Layout& bins, const ChartStyle& style, int width, int height)
       range_(style.min_db, style.max_db) {
   require(bins.domain != Domain::correlation,
           "a spectrogram shows spectra, not correlations: use cudapeak ! peakoverlay or peakenc");
+  require(has_powers(bins), "a spectrogram shows levels, and cepstra and cross spectra have none: use npyenc");
   require(bins.output != Output::phase,
           "a spectrogram shows no output=phase: set output to complex, magnitude, power or db on cudafft");
   const bool is_fs = bins.domain == Domain::spectrum && bins.dimensions == 1 &&

@@ -64,4 +64,11 @@ std::vector<Scale::Tick> Scale::ticks(double least_share) const {
   return all;
 }
 
+Scale band_scale(const NamedAxis& bands) {
+  if (bands.values.size() < 2 || !(bands.values[0] > 0 && bands.values[0] < bands.values[1]))
+    return {-0.5, static_cast<double>(bands.size) - 0.5, "", "Band"};
+  const double half = std::sqrt(bands.values[1] / bands.values[0]);
+  return {bands.values.front() / half, bands.values.back() * half, "Frequency", bands.unit, Scale::Warp::log};
+}
+
 }  // namespace spectral::gst

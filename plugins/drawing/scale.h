@@ -1,6 +1,7 @@
 // An axis of a chart: where values lie on it, and which ones are labelled.
 #pragma once
 
+#include <spectral/array_type.h>
 #include <spectral/choices.h>
 
 #include <string>
@@ -30,5 +31,8 @@ struct Scale {
   // Round values, no closer than `least_share`.
   std::vector<Tick> ticks(double least_share) const;
 };
+
+// From edge to edge. Bands whose centres are known lie at equal ratios, and others are numbered.
+Scale band_scale(const NamedAxis& bands);
 
 }  // namespace spectral::gst

@@ -1,7 +1,6 @@
 #include "element/source_element.h"
 
 #include "memory/pinned.h"
-#include "negotiation/layout_caps.h"
 #include "negotiation/queries.h"
 #include "timing/lateness.h"
 
@@ -13,11 +12,11 @@ bool SourceElement::find_gpu() {
   return std::exchange(gpu_, gpu) != gpu;
 }
 
-void SourceElement::announce(const GstCaps* input) {
+void SourceElement::announce(const GstCaps* input, const Caps& output) {
   source_caps_ = Caps(gst_caps_copy(input));
   takes_host_memory_ = gst_caps_features_contains(gst_caps_get_features(input, 0), "memory:CUDAMemory") == FALSE;
   find_gpu();
-  set_output_caps(to_caps(stream().layout(), input));
+  set_output_caps(output);
 }
 
 void SourceElement::negotiate() {

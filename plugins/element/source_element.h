@@ -14,7 +14,7 @@ class SourceElement : public Element {
   bool query(GstPad* pad, GstQuery* query) override;
 
   // Sets the output's caps, after run().
-  void announce(const GstCaps* input);
+  void announce(const GstCaps* input, const Caps& output);
 
   // Pushes `rows` in a buffer that `stamp` is called on. While that waits for the next one, its input goes to the GPU.
   template <class Stamp>

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "steps/peaks/table.h"
+
 namespace spectral::gst {
 namespace {
 
@@ -15,15 +17,17 @@ template <class Enum>
 constexpr std::array<const char*, 0> kNames{};
 template <>
 constexpr std::array kNames<WindowKind>{"hann",    "rectangular", "hamming", "blackman", "blackman-harris",
-                                        "flattop", "kaiser",      "tukey",   "sine"};
+                                        "flattop", "kaiser",      "tukey",   "sine",     "optimal-hamming",
+                                        "custom",  "povey"};
 template <>
 constexpr std::array kNames<Output>{"complex", "magnitude", "power", "db", "phase", "log10", "ln"};
 template <>
 constexpr std::array kNames<Scaling>{"none", "ortho", "amplitude", "density"};
 template <>
-constexpr std::array kNames<Domain>{"spectrum", "mel", "correlation", "levels", "bands"};
+constexpr std::array kNames<Domain>{"spectrum", "mel",      "correlation",    "levels",
+                                    "bands",    "cepstrum", "cross-spectrum", "pitch"};
 template <>
-constexpr std::array kNames<MelScale>{"slaney", "htk"};
+constexpr std::array kNames<MelScale>{"slaney", "htk", "kaldi"};
 template <>
 constexpr std::array kNames<Weighting>{"none", "phase"};
 
@@ -60,7 +64,8 @@ void each_field(L& layout, const Visit& visit) {
   visit("first-bin", layout.first_bin);
   visit("bins", layout.bins);
   visit("domain", layout.domain);
-  if (layout.domain == Domain::correlation) visit("weighting", layout.weighting);
+  if (layout.domain == Domain::correlation || layout.domain == Domain::cross_spectrum)
+    visit("weighting", layout.weighting);
   if (layout.domain == Domain::mel) {
     visit("mel-scale", layout.mel_scale);
     visit("min-frequency", layout.min_frequency);
@@ -78,15 +83,18 @@ void write(GstStructure* fields, const char* name, T value) {
   if constexpr (std::is_same_v<T, double>) gst_structure_set(fields, name, G_TYPE_DOUBLE, value, nullptr);
 }
 
+std::optional<int> number_of(const char* name, std::span<const char* const> names) {
+  const auto found = std::ranges::find_if(names, [&](const char* each) { return g_strcmp0(each, name) == 0; });
+  return found != names.end() ? std::optional(static_cast<int>(found - names.begin())) : std::nullopt;
+}
+
 template <class T>
 bool read(const GstStructure* fields, const char* name, T& value) {
   int number = 0;
   if constexpr (std::is_enum_v<T>) {
-    const auto& names = kNames<T>;
-    const auto* found = std::ranges::find_if(
-        names, [&](const char* each) { return g_strcmp0(each, gst_structure_get_string(fields, name)) == 0; });
-    if (found == names.end()) return false;
-    number = static_cast<int>(found - names.begin());
+    const std::optional<int> found = number_of(gst_structure_get_string(fields, name), kNames<T>);
+    if (!found) return false;
+    number = *found;
   } else if constexpr (std::is_same_v<T, bool>) {
     if (gst_structure_get_boolean(fields, name, &number) == FALSE) return false;
   } else if (gst_structure_get_int(fields, name, &number) == FALSE) {
@@ -156,6 +164,38 @@ std::vector<Grid> read_grids(const GstStructure* fields, int dimensions) {
   return grids;
 }
 
+// These fields are there only if they say something.
+void write_options(GstStructure* fields, const Layout& layout) {
+  if (layout.window.symmetric) write(fields, "symmetric", true);
+  if (!layout.window.values.empty()) {
+    GValue values = to_array(std::vector<double>(layout.window.values.begin(), layout.window.values.end()));
+    gst_structure_take_value(fields, "window-values", &values);
+  }
+  if (layout.peak_extras.empty()) return;
+  GValue names = to_array({});
+  for (const PeakExtra extra : layout.peak_extras) {
+    GValue item = G_VALUE_INIT;
+    g_value_set_static_string(g_value_init(&item, G_TYPE_STRING), kPeakExtraNames.at(static_cast<std::size_t>(extra)));
+    gst_value_array_append_and_take_value(&names, &item);
+  }
+  gst_structure_take_value(fields, "extra-values", &names);
+}
+
+void read_options(const GstStructure* fields, Layout& layout) {
+  read(fields, "symmetric", layout.window.symmetric);
+  if (const GValue* values = gst_structure_get_value(fields, "window-values")) {
+    for (const GValue* item : items_of(values, G_TYPE_DOUBLE, "window-values"))
+      layout.window.values.push_back(static_cast<float>(g_value_get_double(item)));
+  }
+  const GValue* names = gst_structure_get_value(fields, "extra-values");
+  if (names == nullptr) return;
+  for (const GValue* item : items_of(names, G_TYPE_STRING, "extra-values")) {
+    const std::optional<int> number = number_of(g_value_get_string(item), kPeakExtraNames);
+    require_stream(number.has_value(), "the input's caps have no valid extra-values");
+    layout.peak_extras.push_back(static_cast<PeakExtra>(*number));
+  }
+}
+
 void write_row_axes(GstStructure* fields, const ArrayType& row_type) {
   GValue axes = to_array({});
   for (const NamedAxis& axis : row_type.axes) {
@@ -215,6 +255,7 @@ Caps to_caps(const Layout& layout, const GstCaps* input) {
   gst_structure_take_value(fields, "shape", &shape);
   each_field(layout, [&](const char* name, auto value) { write(fields, name, value); });
   write_grids(fields, layout);
+  write_options(fields, layout);
   if (layout.row_type) write_row_axes(fields, *layout.row_type);
   for (const char* name : {"width", "height", "framerate"}) {
     if (const GValue* value = gst_structure_get_value(gst_caps_get_structure(input, 0), name))
@@ -235,6 +276,7 @@ Layout to_layout(const GstCaps* caps) {
   });
   layout.grids = read_grids(fields, layout.dimensions);
   layout.row_type = read_row_type(fields);
+  read_options(fields, layout);
   layout = layout_of({Rows{layout}, {}});
   const GValue* shape = gst_structure_get_value(fields, "shape");
   require_stream(shape == nullptr || to_numbers(shape, "shape") == frame_shape(layout),

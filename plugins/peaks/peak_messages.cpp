@@ -41,12 +41,13 @@ PeakMessages::PeakMessages(GstElement* element, MessageBudget& budget, const Gst
       budget_(budget),
       segment_(segment),
       layout_(std::move(layout)),
+      columns_(peak_columns(layout_)),
       interval_(interval),
       best_(layout_.frame_bytes() / 4),
       labels_(layout_.rows_per_frame()) {
   for (const char* name : {"spectral-peaks", "timestamp", "stream-time", "running-time", "duration"})
     names_.push_back(g_quark_from_static_string(name));
-  for (const Column& column : peak_columns(layout_)) names_.push_back(g_quark_from_static_string(column.name));
+  for (const Column& column : columns_) names_.push_back(g_quark_from_static_string(column.name));
 }
 
 void PeakMessages::add(const float* slots, const FrameTimes& times, std::int64_t first, std::int64_t count,
@@ -85,9 +86,8 @@ void PeakMessages::finish() {
 void PeakMessages::post(GstClockTimeDiff end) {
   open_ = false;
   guint count = 0;
-  for (std::size_t at = 2; at < best_.size(); at += 4) count += std::isnan(best_[at]) ? 0 : 1;
-  const std::span<const Column> columns = peak_columns(layout_);
-  const std::size_t bytes = MessageBudget::bytes_for(columns.size(), count);
+  for (std::size_t at = 2; at < best_.size(); at += layout_.row_width()) count += std::isnan(best_[at]) ? 0 : 1;
+  const std::size_t bytes = MessageBudget::bytes_for(columns_.size(), count);
   if (!budget_.admits(element_, bytes)) return;
   const GstClockTime start = std::max<GstClockTimeDiff>(start_, 0);
   GstStructure* fields = gst_structure_new_id_empty(names_[0]);
@@ -97,15 +97,15 @@ void PeakMessages::post(GstClockTimeDiff end) {
     GValue value{G_TYPE_UINT64, {{.v_uint64 = time}}};
     gst_structure_id_take_value(fields, *name++, &value);
   }
-  std::vector<GValueArray*> arrays(columns.size());
+  std::vector<GValueArray*> arrays(columns_.size());
   for (GValueArray*& array : arrays) array = add_array(fields, *name++, count);
   each_peak(
-      layout_, best_.data(),
+      layout_, columns_, best_.data(),
       [&](std::size_t row) {
         return FrameLabel{labels_[row].number, stream_seconds(segment_, labels_[row].time)};
       },
       [&](std::span<const double> values) {
-        for (std::size_t at = 0; at < values.size(); ++at) append(arrays[at], columns[at].kind, values[at]);
+        for (std::size_t at = 0; at < values.size(); ++at) append(arrays[at], columns_[at].kind, values[at]);
       });
   budget_.post(element_, fields, bytes);
 }

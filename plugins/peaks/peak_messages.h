@@ -16,6 +16,7 @@ class PeakMessages {
                GstClockTime interval);
 
   GstClockTime interval() const { return interval_; }
+  const Layout& layout() const { return layout_; }
 
   // So many frames of `times`, of which the first is number `number` of the stream.
   void add(const float* slots, const FrameTimes& times, std::int64_t first, std::int64_t count, std::int64_t number);
@@ -35,6 +36,7 @@ class PeakMessages {
   MessageBudget& budget_;
   const GstSegment& segment_;
   Layout layout_;
+  std::vector<Column> columns_;
   GstClockTime interval_;
   bool anchored_ = false;
   GstClockTimeDiff anchor_ = 0;

@@ -60,7 +60,7 @@ FrameTimes Timeline::next_frames(const Layout& layout, std::int64_t base, std::i
 }
 
 GstSegment output_segment(const GstSegment& input) {
-  require_stream(input.rate > 0, "cudaframer cannot play backwards: seek with a positive rate");
+  require_stream(input.rate > 0, "a signal cannot play backwards: seek with a positive rate");
   GstSegment output = in_time(input);
   // The last frames are centred on or after the last sample, and a sink would drop them. The input is clipped instead.
   output.stop = output.duration = GST_CLOCK_TIME_NONE;

@@ -16,14 +16,16 @@ if _util.find_spec("._native", __name__) is not None:
     from . import _steps
     from ._chain import Chain, Step
     from ._convolution import fftconvolve
-    from ._librosa import istft, melspectrogram, stft
+    from ._kaldi import fbank
+    from ._librosa import istft, melspectrogram, mfcc, stft
     from ._peaks import PeakTable
-    from ._scipy import spectrogram, welch
+    from ._scipy import coherence, csd, spectrogram, welch
     from ._steps import *  # noqa: F403
     from ._stream import Stream
 
     __all__ += ["Chain", "PeakTable", "Step", "Stream"]
-    __all__ += ["fftconvolve", "istft", "melspectrogram", "spectrogram", "stft", "welch"]
+    __all__ += ["coherence", "csd", "fbank", "fftconvolve", "istft", "melspectrogram", "mfcc"]
+    __all__ += ["spectrogram", "stft", "welch"]
     __all__ += _steps.__all__
 else:
 

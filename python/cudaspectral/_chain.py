@@ -47,7 +47,7 @@ class Chain:
         object.__setattr__(self, "_cache", {})
         object.__setattr__(self, "_latest", (None, None))
         for step in self._steps[1:]:
-            if step._kind.is_source:
+            if step._kind.starts_chain:
                 raise ValueError(f"{type(step).__name__} can only start a chain")
 
     @property
@@ -150,7 +150,7 @@ class Chain:
     def _doubt(self, shape: Shape, channel_axis: int | None) -> None:
         """Warns of what looks like (samples, channels), as files and microphones give it."""
         if len(shape) > 1 and 0 < shape[-1] <= 8 and shape[-2] >= 256 and channel_axis is None:
-            if self._dimensions() == 1 and self.steps[0]._setting("frame_size") > shape[-1]:
+            if self._dimensions() == 1 and self.steps[0]._setting("frame_size", 256) > shape[-1]:
                 advice = "if the last axis has channels, pass channel_axis=-1"
                 warnings.warn(f"the array is taken as signals of {shape[-1]} samples: {advice}", stacklevel=3)
 
@@ -168,9 +168,10 @@ class Chain:
 
     def _dimensions(self) -> int:
         steps = self.steps
-        if not steps or not steps[0]._kind.is_source:
+        if not steps or not steps[0]._kind.starts_chain:
             raise ValueError(
-                "a chain starts with Frames or Tiles. To go back from spectra, use their chain's inverse()"
+                "a chain starts with Frames or Tiles, or is a Pitch or a Convolve. "
+                "To go back from spectra, use their chain's inverse()"
             )
         return 2 if "tile_width" in steps[0]._kind.settings else 1
 
@@ -197,14 +198,14 @@ class Chain:
             raise lacks_rate if rate is None and " Hz" in str(error) else error from None
         if rate is None and checked.has_bands:
             raise lacks_rate
-        return Recipe(checked, rate or 1, 1, self.steps[0]._setting("channels") == "mix")
+        return Recipe(checked, rate or 1, 1, self.steps[0]._setting("channels", "all") == "mix")
 
     def _joins_channels(self, dtype: str, rate: float | None) -> bool | None:
         """Whether channels are other than a batch to it. None if it refuses one channel or two."""
 
         def find() -> bool | None:
             try:
-                return any(self._check(dtype, (count,), rate).checked.fewest_rows != count for count in (1, 2))
+                return not all(self._check(dtype, (count,), rate).checked.has_rows(count) for count in (1, 2))
             except ValueError:
                 return None
 
@@ -271,7 +272,9 @@ class Step(Chain):
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self), **self._given), ()
 
-    def _setting(self, name: str) -> Any:
+    def _setting(self, name: str, otherwise: Any = None) -> Any:
+        if name not in self._kind.settings:
+            return otherwise
         return self._given[name] if name in self._given else self._kind.settings[name].read(self._native)
 
     def _values(self) -> tuple[Any, ...]:
@@ -280,6 +283,9 @@ class Step(Chain):
 
     def _needs_rate(self) -> bool:
         settings = self._kind.settings
+        # How long noise lasts is in seconds, and a sound file has a rate of its own.
+        if self._setting("sigma") == -1 or not (self._setting("location", "") or ".npy").endswith(".npy"):
+            return True
         return any(
             value != settings[name].default
             for name, value in self._given.items()

@@ -1,4 +1,4 @@
-"""stft, istft and melspectrogram, with the arguments and the results of librosa's."""
+"""stft, istft, melspectrogram and mfcc, with the arguments and the results of librosa's."""
 
 from __future__ import annotations
 
@@ -189,3 +189,45 @@ def melspectrogram(
         n_fft = n_fft if n_fft is not None and n_fft // 2 + 1 == rows.shape[-1] else 2 * (rows.shape[-1] - 1)
     powers = _transform(_framing(n_fft, 1, None, "boxcar", False, None), "power")
     return apply_step(powers, "float32", _mel_bank(float(sr), n_fft, *mel), library, rows).swapaxes(-1, -2)
+
+
+@functools.lru_cache(32)
+def _cosines(count: int, bands: int, dct_type: int, norm: str | None, lifter: float) -> Step:
+    from scipy import fft
+
+    weights = fft.dct(np.eye(bands), dct_type, axis=0, norm=norm)[:count]
+    if lifter > 0:
+        weights *= 1 + lifter / 2 * np.sin(np.pi * np.arange(1, len(weights) + 1) / lifter)[:, None]
+    bank: Step = Bands(weights=weights)
+    return bank
+
+
+def mfcc(
+    *,
+    y: Any = None,
+    sr: float = 22050,
+    S: Any = None,
+    n_mfcc: int = 20,
+    dct_type: int = 2,
+    norm: str | None = "ortho",
+    lifter: float = 0,
+    mel_norm: str | float | None = "slaney",
+    **kwargs: Any,
+) -> Any:
+    """As librosa.feature.mfcc: (..., samples) or mel bands `S` in dB to (..., n_mfcc, frames), in float32.
+
+    Like that, it clamps at 80 dB under the maximum of the whole array. Other arguments go to melspectrogram().
+    """
+    if not lifter >= 0:
+        raise ValueError(f"lifter={lifter} is out of range: use 0 or more")
+    library, levels = take(melspectrogram(y=y, sr=sr, norm=mel_norm, **kwargs) if S is None else S)
+    if levels.ndim < 2 or library.dtype(levels).startswith("complex"):
+        raise ValueError(f"S is {library.dtype(levels)} of the shape {tuple(levels.shape)}, and not real (..., bands, frames)")
+    rows = as_floats(library, levels).swapaxes(-1, -2)
+    if S is None and 0 not in rows.shape:
+        rows = 10 * library.xp.log10(rows.clip(1e-10, None))
+        rows = library.xp.maximum(rows, rows.max() - 80)
+    bands = rows.shape[-1]
+    cosines = _cosines(_positive("n_mfcc", n_mfcc), bands, dct_type, norm, float(lifter))
+    powers = _transform(_framing(2 * bands - 1, 1, None, "boxcar", False, None), "power")
+    return apply_step(powers, "float32", cosines, library, rows).swapaxes(-1, -2)

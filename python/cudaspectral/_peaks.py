@@ -18,33 +18,36 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
     """Peaks by name, in two forms.
 
     An attribute, such as `peaks.frequency` or `peaks.dx`, is an array of the input's library on its device. It has the
-    shape (..., rank), and NaN where there is no such peak.
+    shape (..., rank), and NaN where there is no such peak. A pitch has no rank.
 
     An item, such as `peaks["time"]`, is a NumPy column with a row for each peak that was found, so that
-    `pandas.DataFrame(peaks)` is their table. The first of these waits for a GPU.
+    `pandas.DataFrame(peaks)` is their table. A pitch has a row for each frame.
+    The first of these waits for a GPU.
     """
 
     def __init__(
-        self, slots: Any, names: list[str], offset: float, axes: Callable[[], tuple[Axis, ...]], first: int
+        self, slots: Any, places: dict[str, int], offset: float, axes: Callable[[], tuple[Axis, ...]], first: int
     ) -> None:
         self._slots = slots
-        self._names = names
+        self._places = places
         self._offset = offset
         self._axes = axes
         self._first = first
-        # A slot is x, y, level and phase, and a signal has no y.
-        places = (0, 1, 2, 3) if "y" in names else (0, 2, 3)
-        self._fields = dict(zip(names[names.index("rank") + 1 :], places, strict=False))
+        self._fields = {name: place for name, place in places.items() if place >= 0}
+        self._has_ranks = "rank" in places
 
     @property
     def shape(self) -> Shape:
         """Of the attributes."""
-        return tuple(self._slots.shape[:-1])
+        return tuple(self._ranked().shape[:-1])
 
     @property
     def axes(self) -> tuple[Axis, ...]:
         """Of the attributes."""
-        return self._axes()[:-1]
+        return self._axes()[: len(self.shape)]
+
+    def _ranked(self) -> Any:
+        return self._slots if self._has_ranks else self._slots[..., 0, :]
 
     def _field(self, slots: Any, name: str) -> Any:
         values = slots[..., self._fields[name]]
@@ -56,17 +59,17 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
     def __getattr__(self, name: str) -> Any:
         if name not in self.__dict__.get("_fields", ()):
             raise AttributeError(f"the peaks have no {name!r}, but {', '.join(self.__dict__.get('_fields', ()))}")
-        return self._field(self._slots, name)
+        return self._field(self._ranked(), name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._fields]
 
     @functools.cached_property
     def _columns(self) -> dict[str, Any]:
-        slots = to_numpy(self._slots)
-        found = np.nonzero(~np.isnan(slots[..., _LEVEL]))
+        slots = to_numpy(self._ranked())
+        found = np.nonzero(~np.isnan(slots[..., _LEVEL]) | (not self._has_ranks))
         zeros = np.zeros(len(found[0]), np.int64)
-        columns = {name: zeros.astype(float if name == "time" else int) for name in self._names}
+        columns = {name: zeros.astype(float if name == "time" else int) for name in self._places}
         for axis, index in zip(self.axes, found, strict=True):
             if axis.name == "item":
                 columns = {"item": zeros} | columns
@@ -97,4 +100,4 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
         return f"<PeakTable of {', '.join(self._fields)} with the shape {self.shape}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PeakTable, (self._slots, self._names, self._offset, functools.partial(tuple, self._axes()), self._first)
+        return PeakTable, (self._slots, self._places, self._offset, functools.partial(tuple, self._axes()), self._first)

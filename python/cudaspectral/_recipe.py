@@ -34,7 +34,7 @@ class Recipe:
         self._dimensions = dimensions
         self._is_mix = is_mix
         self._gives_source: bool = checked.gives_source
-        self._peak_columns: list[str] = checked.peak_columns
+        self._peak_columns: dict[str, int] = checked.peak_columns
         self._dtype = "complex64" if checked.is_complex else "float32"
         self.frame_shape: Shape = tuple(axis[1] for axis in checked.axes)
         self._channel = 0 if dimensions == 1 else 2  # Where channels or components lie in a frame.
@@ -104,11 +104,22 @@ class Recipe:
         has_own = self._dimensions == 1 and form.channel_axis is not None and not self._is_mix
         return has_own or self.frame_shape[self._channel] > 1
 
+    def _unit(self, form: Form) -> Shape:
+        """Of a sample or a picture that it gives. A convolution may change the count of channels."""
+        if self._dimensions == 2 or form.dtype.startswith("complex"):
+            return form.unit
+        return self.frame_shape if form.unit or self.frame_shape != (1,) else ()
+
+    def _channel_axis(self, form: Form) -> int | None:
+        """Where the caller gets the channels of those. New ones come before time."""
+        return -2 if self._dimensions == 1 and self._unit(form) and not form.unit else form.channel_axis
+
     def room(self, form: Form, count: int) -> tuple[Shape, str]:
         """The shape and the type of results as the extension writes them."""
         lead = (*form.items, count) if form.has_time else form.items
+        is_complex = form.dtype.startswith("complex")
         if self._gives_source:
-            return lead + form.unit, form.dtype
+            return lead + self._unit(form), "float32" if self.checked.gives_floats and not is_complex else form.dtype
         frame = self.frame_shape
         return lead + (
             frame if self._keeps_channels(form) else frame[: self._channel] + frame[self._channel + 1 :]
@@ -117,7 +128,8 @@ class Recipe:
     def present(self, library: Library, result: Any, form: Form, count: int, first: int = 0) -> Any:
         """Those as the caller gets them. They are numbered from `first` on."""
         if self._gives_source:
-            return result if form.channel_axis is None else library.xp.moveaxis(result, -1, form.channel_axis)
+            axis = self._channel_axis(form)
+            return result if axis is None else library.xp.moveaxis(result, -1, axis)
         if self._dimensions == 1 and self._keeps_channels(form):
             result = library.xp.swapaxes(result, len(form.items), len(form.items) + 1)
         if not self._peak_columns:
@@ -138,9 +150,10 @@ class Recipe:
         time = [Axis("time", "s", self.times(form, count, first))] if form.has_time else []
         if self._gives_source:
             names = ["y", "x", "component"] if self._dimensions == 2 else ["channel"]
-            axes = lead + time + [Axis(name, "", np.arange(size)) for name, size in zip(names, form.unit, strict=False)]
-            if form.channel_axis is not None:
-                axes.insert(len(axes) + form.channel_axis, axes.pop())
+            sizes = zip(names, self._unit(form), strict=False)
+            axes = lead + time + [Axis(name, "", np.arange(size)) for name, size in sizes]
+            if (axis := self._channel_axis(form)) is not None:
+                axes.insert(len(axes) + axis, axes.pop())
             return tuple(axes)
         frame = [Axis(name, unit, _coordinates(size, *rest)) for name, size, unit, *rest in self.checked.axes]
         if not self._keeps_channels(form):

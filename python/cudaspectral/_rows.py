@@ -45,6 +45,8 @@ def invert(
             raise ValueError("the inverse of tiles needs shape=(height, width), and takes no length")
     elif shape is not None:
         raise ValueError("the inverse of frames takes a length, and no shape")
+    if not chain.steps[1:]:
+        raise ValueError(f"{chain!r} has no inverse: that takes a chain that gives complex spectra")
     alone = chain._kept("alone", lambda: _alone(chain))
     if not unit and (chain.steps[0]._setting("iq") or alone._recipe(dtype, unit, rate).frame_shape[-1:] != given[-1:]):
         dtype = "complex64"

@@ -1,4 +1,4 @@
-"""welch and spectrogram, with the arguments and the results of SciPy's."""
+"""welch, csd, coherence and spectrogram, with the arguments and the results of SciPy's."""
 
 from __future__ import annotations
 
@@ -130,6 +130,18 @@ def _median(library: Library, powers: Any) -> Any:
     return middle / float(np.sum((-1.0) ** (terms + 1) / terms))
 
 
+def _check_average(average: str) -> None:
+    if average not in ("mean", "median"):
+        raise ValueError(f"average={average!r} is no choice: use mean or median")
+
+
+def _by_segment(library: Library, detrend: Detrend) -> Detrend:
+    """A function gets one segment at a time."""
+    if not callable(detrend):
+        return detrend
+    return lambda rows: library.xp.stack([detrend(rows[..., index, :]) for index in range(rows.shape[-2])], -2)
+
+
 def welch(
     x: Any,
     fs: float = 1.0,
@@ -144,23 +156,114 @@ def welch(
     average: str = "mean",
 ) -> tuple[Any, Any]:
     """As scipy.signal.welch: the frequencies, in NumPy, and the power along `axis`, in float32."""
-    if average not in ("mean", "median"):
-        raise ValueError(f"average={average!r} is no choice: use mean or median")
+    _check_average(average)
     library, x, axis = _along_last(x, axis)
     if math.prod(x.shape) == 0:
         return np.empty(x.shape), as_floats(library, x.real)
     segments = _segments(x.shape[-1], window, nperseg, noverlap, nfft, overlap_divisor=2)
-
-    def detrend_each(rows: Any) -> Any:
-        assert callable(detrend)
-        return library.xp.stack([detrend(rows[..., index, :]) for index in range(rows.shape[-2])], -2)
-
     is_onesided = return_onesided and not library.dtype(x).startswith("complex")
     frequencies, powers, factor = _spectra(
-        library, x, fs, segments, detrend_each if callable(detrend) else detrend, is_onesided, scaling, "power"
+        library, x, fs, segments, _by_segment(library, detrend), is_onesided, scaling, "power"
     )
     power = library.mean(powers, -2) if average == "mean" else _median(library, powers)
     return frequencies, library.xp.moveaxis(power * factor, -1, axis)
+
+
+class _Pair(NamedTuple):
+    """The complex spectra of two signals, as (..., segments, bins)."""
+
+    library: Library
+    axis: int  # Of the result's frequencies, from the end.
+    frequencies: Any
+    x: Any
+    y: Any
+    sides: Any  # For how many bins of the whole spectrum each stands.
+
+
+def _pair(
+    x: Any,
+    y: Any,
+    fs: float,
+    cutting: tuple[Any, int | None, int | None, int | None],
+    detrend: Detrend,
+    return_onesided: bool,
+    scaling: str,
+    axis: int,
+) -> _Pair:
+    """The shorter one is filled up with zeros. `cutting` is the window, nperseg, noverlap and nfft."""
+    library, x, position = _along_last(x, axis)
+    other, y, _ = _along_last(y, axis)
+    if other is not library or library.device(x) != library.device(y):
+        raise TypeError("x and y are of different libraries or on different devices: move one of them")
+    if 0 in (*x.shape, *y.shape):
+        raise ValueError(f"x and y have the shapes {tuple(x.shape)} and {tuple(y.shape)}, and one is empty")
+    length = max(x.shape[-1], y.shape[-1])
+    segments = _segments(length, *cutting, overlap_divisor=2)
+    is_onesided = return_onesided and not any(library.dtype(each).startswith("complex") for each in (x, y))
+    (frequencies, first, _), (_, second, _) = (
+        _spectra(
+            library,
+            library.pad(each, 0, length - each.shape[-1]),
+            fs,
+            segments,
+            _by_segment(library, detrend),
+            is_onesided,
+            scaling,
+            "complex",
+        )
+        for each in (x, y)
+    )
+    bins = np.arange(len(frequencies))
+    sides = library.from_numpy(np.float32(1 + (is_onesided & (bins > 0) & (2 * bins < segments.nfft))), first)
+    return _Pair(library, position - x.ndim, frequencies, first, second, sides)
+
+
+def _product(library: Library, x: Any, y: Any, average: str = "mean") -> Any:
+    """The average of conj(x) y over the segments."""
+    products = x.conj() * y
+    reduce = (lambda parts: library.mean(parts, -2)) if average == "mean" else functools.partial(_median, library)
+    return reduce(products.real) + 1j * reduce(products.imag)
+
+
+def csd(
+    x: Any,
+    y: Any,
+    fs: float = 1.0,
+    window: Any = "hann",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    return_onesided: bool = True,
+    scaling: str = "density",
+    axis: int = -1,
+    average: str = "mean",
+) -> tuple[Any, Any]:
+    """As scipy.signal.csd: the frequencies, in NumPy, and the cross power along `axis`, in complex64."""
+    _check_average(average)
+    pair = _pair(x, y, fs, (window, nperseg, noverlap, nfft), detrend, return_onesided, scaling, axis)
+    power = _product(pair.library, pair.x, pair.y, average)
+    return pair.frequencies, pair.library.xp.moveaxis(power * pair.sides, -1, pair.axis)
+
+
+def coherence(
+    x: Any,
+    y: Any,
+    fs: float = 1.0,
+    window: Any = "hann",
+    nperseg: int | None = None,
+    noverlap: int | None = None,
+    nfft: int | None = None,
+    detrend: Detrend = "constant",
+    axis: int = -1,
+) -> tuple[Any, Any]:
+    """As scipy.signal.coherence: the frequencies, in NumPy, and the squared coherence along `axis`, in float32."""
+    pair = _pair(x, y, fs, (window, nperseg, noverlap, nfft), detrend, True, "density", axis)
+    library = pair.library
+    cross = abs(_product(library, pair.x, pair.y))
+    # Each ratio by itself stays within the range of floats.
+    first, second = (cross / library.mean(abs(spectra) ** 2, -2) for spectra in (pair.x, pair.y))
+    return pair.frequencies, library.xp.moveaxis(first * second, -1, pair.axis)
 
 
 def spectrogram(

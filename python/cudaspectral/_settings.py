@@ -100,7 +100,7 @@ class Kind:
 
     def __init__(self, defaults: Any, is_source: bool = False) -> None:
         self.defaults = defaults
-        self.is_source = is_source
+        self.starts_chain: bool = is_source or defaults.chooses_frames
         self.settings: dict[str, Setting] = {}
         for index, (name, meaning, unit, choices) in enumerate(defaults.settings):
             setting = Setting(name.replace("-", "_"), meaning, unit, choices, index)

@@ -24,11 +24,13 @@ StreamedRecipe for_signal(const Parts& parts, const std::string& dtype, int chan
   static const std::map<std::string, SampleFormat> formats{{"uint8", u8},      {"int8", s8},       {"int16", s16},
                                                            {"int32", s32},     {"float32", f32},   {"float64", f64},
                                                            {"complex64", f32}, {"complex128", f64}};
-  auto frames = std::get<Frames>(std::get<Source>(parts.at(0).value));
   const bool is_complex = dtype.starts_with("complex");
+  const Signal signal{formats.at(dtype), channels * (is_complex ? 2 : 1), rate};
+  const auto* const source = std::get_if<Source>(&parts.at(0).value);
+  Frames frames = source != nullptr ? std::get<Frames>(*source) : frames_for(std::get<Step>(parts[0].value), signal);
   frames.iq |= is_complex;
-  frames.signal = {formats.at(dtype), channels * (is_complex ? 2 : 1), rate};
-  return recipe_of(std::move(frames), std::span(parts).subspan(1));
+  frames.signal = signal;
+  return recipe_of(std::move(frames), std::span(parts).subspan(source != nullptr ? 1 : 0));
 }
 
 StreamedRecipe for_picture(const Parts& parts, const std::string& dtype, int height, int width, int components) {
@@ -57,11 +59,12 @@ nb::list list_axes(const StreamedRecipe& recipe) {
   return all;
 }
 
-std::vector<std::string> list_peak_columns(const StreamedRecipe& recipe) {
-  std::vector<std::string> names;
-  if (recipe.layouts.back().content != Content::peaks) return names;
-  for (const Column& column : peak_columns(recipe.layouts.back())) names.emplace_back(column.name);
-  return names;
+// Each with its place in a peak's slot, which is negative for a label.
+nb::dict list_peak_columns(const StreamedRecipe& recipe) {
+  nb::dict places;
+  if (recipe.layouts.back().content != Content::peaks) return places;
+  for (const Column& column : peak_columns(recipe.layouts.back())) places[column.name] = column.place - Column::slot;
+  return places;
 }
 
 std::vector<std::string> list_advice(const StreamedRecipe& recipe) {
@@ -91,15 +94,20 @@ void bind_recipes(nb::module_& module) {
       .def_prop_ro("is_row_by_row", [](Self self) { return is_row_by_row(self.recipe); })
       .def_prop_ro("is_complex", [](Self self) { return self.layouts.back().is_complex(); })
       .def_prop_ro("gives_source", [](Self self) { return self.layouts.back().content == Content::samples; })
+      .def_prop_ro("gives_floats",
+                   [](Self self) { return frame_type(self.layouts.back()).element == ElementType::float32; })
       .def_prop_ro("has_bands",
                    [](Self self) {
                      return std::ranges::any_of(self.layouts, [](const Layout& layout) {
-                       return layout.domain == Domain::mel || layout.domain == Domain::bands;
+                       return layout.domain == Domain::mel || layout.domain == Domain::bands ||
+                              layout.domain == Domain::cepstrum;
                      });
                    })
-      .def_prop_ro(
-          "fewest_rows",
-          [](Self self) { return std::ranges::min(self.layouts, {}, &Layout::rows_per_frame).rows_per_frame(); })
+      .def("has_rows",
+           [](Self self, Int64 count) {
+             return std::ranges::all_of(self.layouts,
+                                        [&](const Layout& layout) { return layout.rows_per_frame() == count; });
+           })
       .def_prop_ro("hop", [](Self self) { return self.layouts[0].x.step; })
       .def_prop_ro("first_center", [](Self self) { return self.layouts[0].x.center(0); })
       .def_prop_ro("frequency_offset", [](Self self) {

@@ -84,6 +84,11 @@ void bind_steps(nb::module_& module) {
       .def_prop_ro("settings", list_settings)
       .def_prop_ro("arrays", list_arrays)
       .def("copy", [](const Configured& self) { return self; })
+      .def_prop_ro("chooses_frames",
+                   [](const Configured& self) {
+                     const auto* const step = std::get_if<Step>(&self.value);
+                     return step != nullptr && chooses_frames(*step);
+                   })
       .def("get", get_value)
       .def("set", set_value)
       .def("set_array", set_array);

@@ -34,6 +34,8 @@ std::vector<NamedSteps> steps_for(const Source& source) {
   const auto* frames = std::get_if<Frames>(&source);
   if (frames == nullptr) return all;
   all.push_back({"pool", {Fft{}, MaxPool{{{0, 3}, {3, 9}}}}});
+  all.push_back({"snr", {Fft{}, Peaks{.max_peaks = 2, .snr = 3}}});
+  if (frames->iq) all.push_back({"cross", {Fft{}}, {Correlate{.output = CorrelateOutput::cross_spectrum}}});
   if (!frames->iq) all.push_back({"mel", {Fft{}, Mel{.bands = 8}, Average{AverageMode::exponential}}});
   if (!frames->iq) all.push_back({"chroma", {Fft{}, Bands{Bank::chroma}, MaxPool{{{0, 5}, {5, 7}}}}});
   return all;
@@ -54,7 +56,7 @@ std::vector<KernelKind> kernel_kinds() {
                  .remove_mean = true};
   };
   const NamedSource sources[] = {
-      {"short_frames", Frames{.signal = integers, .frame_size = 80, .remove_mean = true}},
+      {"short_frames", Frames{.signal = integers, .frame_size = 80, .remove_mean = true, .pre_emphasis = 0.5}},
       {"long_frames", Frames{.signal = stereo, .frame_size = 2048, .iq = true}},
       {"split_frames", Frames{.signal = integers, .frame_size = 65536, .remove_mean = true}},
       {"tiles", tiles(64, 48, 12, 12)},
@@ -75,6 +77,11 @@ std::vector<KernelKind> kernel_kinds() {
       if (!steps.second.empty()) kind.recipes.push_back({Rows{layout_of(kind.recipes[0])}, steps.second});
       kinds.push_back(std::move(kind));
     }
+  }
+  // Noise has a pitch if any clarity will do, and one frame in some has no rival.
+  for (const auto& [name, lowest] : {std::pair{"short_pitch", 100}, {"split_pitch", 1}}) {
+    const Pitch pitch{.min_frequency = 1.0 * lowest, .hop_size = 20000 / lowest, .min_clarity = 0};
+    kinds.push_back({name, {{frames_for(pitch, integers), {pitch}}}});
   }
   return kinds;
 }

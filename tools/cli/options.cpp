@@ -38,7 +38,8 @@ std::vector<Option> input_options(const Job& job) {
                                    {"cf32", "Floats"}}}},
                      G_TYPE_STRING});
   options.push_back({{"resample", "Change the sound's rate first", "Hz", {1, 1e7}}, G_TYPE_INT});
-  if (job.takes_pictures) options.push_back({{"pictures", "Of a video, take the pictures and not the sound"}});
+  if (job.takes_pictures && !job.restores_input)
+    options.push_back({{"pictures", "Of a video, take the pictures and not the sound"}});
   return options;
 }
 
@@ -69,7 +70,9 @@ std::vector<Option> running_options() {
                               {{"verbose", "Say where each run of elements computes"}},
                               {{"help", "Show this help"}}};
   for (const Setting& setting : placement_description().settings)
-    options.push_back({.setting = setting, .type = G_TYPE_INT, .elements = {"cudaframer", "cudatile2d"}});
+    options.push_back({.setting = setting,
+                       .type = G_TYPE_INT,
+                       .elements = {"cudaframer", "cudatile2d", "cudapitch", "cudaconvolve"}});
   return options;
 }
 

@@ -70,6 +70,7 @@ struct Origin {
 
 std::unique_ptr<Reader> resampled(std::unique_ptr<Reader> input, const Reading& reading);
 std::unique_ptr<Reader> with_soundtrack(std::unique_ptr<Reader> input, const Reading& reading);
+std::string sigmf_metadata(const SoundInfo& sound, std::vector<Burst> bursts);
 Recording read_sigmf(const std::string& name, const Reading& reading);
 std::string encode_picture(GstSample* picture, const Encoding& encoding);
 std::unique_ptr<VideoEncoder> open_video(const std::string& path, const Encoding& encoding);

@@ -46,7 +46,7 @@ std::string library_versions() {
 
 extern "C" SPECTRAL_API const spectral::tool::Formats* spectral_formats() {
   using namespace spectral::tool;
-  static const Formats kFormats{open_media,     resampled,  with_soundtrack, read_sigmf,
+  static const Formats kFormats{open_media,     resampled,  with_soundtrack, read_sigmf,      sigmf_metadata,
                                 encode_picture, open_video, write_zip,       library_versions};
   av_log_set_level(AV_LOG_QUIET);
   TIFFSetWarningHandler(nullptr);

@@ -15,6 +15,16 @@ struct Recording {
   double center_frequency = 0;
 };
 
+// A signal that stands out for a while. In seconds, Hz and dB.
+struct Burst {
+  double start;
+  double end;
+  int channel;
+  double center;
+  double bandwidth;
+  float snr;
+};
+
 // How pictures are to be written.
 struct Encoding {
   std::string format;   // An extension.
@@ -45,6 +55,8 @@ struct Formats {
   // Sound whose `pictures.origin` gets a copy of it, for `reading.videos`.
   std::unique_ptr<Reader> (*with_soundtrack)(std::unique_ptr<Reader> input, const Reading& reading);
   Recording (*read_sigmf)(const std::string& name, const Reading& reading);
+  // The text of a .sigmf-meta, with an annotation for each burst.
+  std::string (*sigmf_metadata)(const SoundInfo& sound, std::vector<Burst> bursts);
   // The bytes of a file.
   std::string (*encode_picture)(GstSample* picture, const Encoding& encoding);
   std::unique_ptr<VideoEncoder> (*open_video)(const std::string& path, const Encoding& encoding);

@@ -24,6 +24,33 @@ double center_frequency_of(const nlohmann::json& captures, double rate, const Re
 
 }  // namespace
 
+std::string sigmf_metadata(const SoundInfo& sound, std::vector<Burst> bursts) {
+  using Json = nlohmann::ordered_json;
+  Json global{{"core:version", "1.2.0"},
+              {"core:datatype", !sound.datatype.empty() ? sound.datatype
+                                : sound.iq              ? "cf32_le"
+                                                        : "rf32_le"},
+              {"core:sample_rate", sound.rate},
+              {"core:num_channels", sound.channels / (sound.iq ? 2 : 1)}};
+  if (sound.raw_file.empty()) global["core:metadata_only"] = true;
+  if (!sound.raw_file.empty()) global["core:dataset"] = std::filesystem::path(sound.raw_file).filename();
+  std::ranges::stable_sort(bursts, {}, &Burst::start);
+  Json annotations = Json::array();
+  for (const Burst& burst : bursts) {
+    annotations.push_back(
+        {{"core:sample_start", sound.samples_in(burst.start)},
+         {"core:sample_count", sound.samples_in(burst.end) - sound.samples_in(burst.start)},
+         {"core:freq_lower_edge", burst.center - burst.bandwidth / 2},
+         {"core:freq_upper_edge", burst.center + burst.bandwidth / 2},
+         {"core:label", "burst"},
+         {"core:comment", text("channel ", burst.channel, ", SNR ", std::round(10.0 * burst.snr) / 10, " dB")},
+         {"core:generator", "cudaspectral bursts"}});
+  }
+  const Json capture{{"core:sample_start", 0}, {"core:frequency", sound.center_frequency}};
+  const Json metadata{{"global", global}, {"captures", Json::array({capture})}, {"annotations", annotations}};
+  return metadata.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 Recording read_sigmf(const std::string& name, const Reading& reading) {
   std::filesystem::path path = name;
   std::ifstream file(path.replace_extension("sigmf-meta"));

@@ -81,6 +81,8 @@ RawFile describe_raw(const std::string& name, const Reading& reading) {
   RawFile file{recording.data, raw_sound(recording.datatype, recording.channels)};
   file.sound.rate = static_cast<int>(std::lround(rate));
   file.sound.center_frequency = recording.center_frequency;
+  file.sound.raw_file = is_path(recording.data) ? recording.data : "";
+  file.sound.datatype = recording.datatype;
   if (std::abs(file.sound.rate - rate) > 1e-7 * rate)
     reading.warn(text("its rate of ", rate, " Hz is taken as ", file.sound.rate));
   return file;

@@ -46,6 +46,8 @@ struct SoundInfo {
   std::uint64_t channel_mask = 0;  // As in a WAV file.
   bool iq = false;
   double center_frequency = 0;
+  std::string raw_file{};  // The file, if it has nothing but these samples,
+  std::string datatype{};  // and SigMF's name for them.
 
   const GstAudioFormatInfo& format_info() const { return *gst_audio_format_get_info(format); }
   std::int64_t stride() const { return std::int64_t{channels} * format_info().width / 8; }

@@ -1,66 +1,42 @@
-#include <algorithm>
-#include <bit>
-
-#include "core/steps.h"
-#include "files/table.h"
 #include "jobs/plan.h"
 
 namespace spectral::tool {
 namespace {
 
-// As the element will read them.
-std::int64_t count_taps(const Plan& plan) {
-  const std::optional<std::string> file = plan.arguments().setting("cudafftfilter", "taps-location");
-  if (!file) return std::ranges::count(*plan.arguments().setting("cudafftfilter", "taps"), ',') + 1;
-  const SoundInfo& sound = plan.input().sound;
-  const Frames frames{.signal = {.channels = sound.channels, .rate = sound.rate}, .iq = sound.iq};
-  TableFile table;
-  const Step step =
-      resolved(Filter{.mode = FilterMode::fir, .taps_location = *file}, layout_of({frames, {Fft{}}}), table);
-  return std::ssize(std::get<Filter>(step).taps.at(0));
-}
-
 void read_for_convolve(const Arguments& arguments, Reading& /*reading*/) {
-  require_usage(arguments.setting("cudafftfilter", "taps-location") || arguments.setting("cudafftfilter", "taps"),
+  require_usage(arguments.setting("cudaconvolve", "location") || arguments.setting("cudaconvolve", "taps"),
                 "name the impulse response with --taps-location");
 }
 
-// A file takes the frames that cost least, and live sound short ones.
+// A file can wait for long blocks, which cost less.
 void plan_convolve(Plan& plan, Output& output) {
-  const std::int64_t taps = count_taps(plan);
-  const std::optional<std::string> given = plan.arguments().setting("cudaframer", "frame-size");
-  const std::int64_t least = given                  ? std::stoll(*given)
-                             : plan.input().is_live ? 8192
-                                                    : std::clamp<std::int64_t>(taps, 2048, 1 << 20);
-  const std::optional<std::string> given_fft = plan.arguments().setting("cudaframer", "fft-size");
-  const auto fft_size =
-      given_fft ? std::stoll(*given_fft) : static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(least + taps - 1));
-  const std::int64_t frame_size = plan.input().is_live ? least : std::max<std::int64_t>(fft_size - taps + 1, 1);
-  plan.end_in_sound(Chain{plan.source({{"frame-size", text(frame_size)}, {"fft-size", text(fft_size)}})} +
-                        plan.elements({"cudafft", "cudafftfilter", "cudaifft", "cudaoverlapadd"}),
+  plan.end_in_sound({plan.first("cudaconvolve", plan.input().is_live ? Values{} : Values{{"block-size", "4096"}})},
                     output);
 }
 
-const JobRegistration kConvolve({.name = "convolve",
-                                 .summary = "Convolves a sound with an impulse response",
-                                 .details = "The response has the sound's rate, and one channel or as many as the "
-                                            "sound. The sizes follow from its length.",
-                                 .examples = {{"--taps-location hall.wav --depth float flute.wav -o wet.wav",
-                                               "A reverb, which rings out and cannot clip"},
-                                              {"--taps 0.25,0.5,0.25 --tail drop flute.wav -o smooth.wav",
-                                               "A short filter, at the input's length"}},
-                                 .takes_sound = true,
-                                 .restores_input = true,
-                                 .formats = kSounds,
-                                 .elements = {{"cudaframer",
-                                               {{"window", "rectangular"}, {"overlap", "0"}, {"tail", "pad"}}},
-                                              {"cudafft"},
-                                              {"cudafftfilter", {{"mode", "fir"}}},
-                                              {"cudaifft"},
-                                              {"cudaoverlapadd", {{"tail", "keep"}}}},
-                                 .owners = {"cudafftfilter", "cudaoverlapadd"},
-                                 .adjust_reading = read_for_convolve,
-                                 .plan = plan_convolve});
+Option other_name(const char* name, Setting setting, GType type) {
+  return {.setting = std::move(setting), .type = type, .spellings = {name}, .elements = {"cudaconvolve"}};
+}
+
+const JobRegistration kConvolve(
+    {.name = "convolve",
+     .summary = "Convolves a sound with an impulse response",
+     .details = "The response may have any rate. It has one channel, one for each of the sound's, or one from each "
+                "input to each output. A file is taken in blocks of 4096.",
+     .examples = {{"--taps-location hall.wav --depth float flute.wav -o wet.wav",
+                   "A reverb, which rings out and cannot clip"},
+                  {"--taps-location hall.wav --wet 0.1 --dry 0.8 flute.wav -o room.wav",
+                   "A little of it, under the sound itself"},
+                  {"--taps 0.25,0.5,0.25 --tail drop flute.wav -o smooth.wav",
+                   "A short filter, at the input's length"}},
+     .takes_sound = true,
+     .restores_input = true,
+     .formats = kSounds,
+     .elements = {{"cudaconvolve", {{"tail", "keep"}}}},
+     .options = {other_name("taps-location", {"location", "The same as --location"}, G_TYPE_STRING),
+                 other_name("frame-size", {"block-size", "The same as --block-size", "samples", {1}}, G_TYPE_INT)},
+     .adjust_reading = read_for_convolve,
+     .plan = plan_convolve});
 
 }  // namespace
 }  // namespace spectral::tool

@@ -8,14 +8,14 @@ namespace {
 constexpr double kRowTones[] = {697, 770, 852, 941};
 constexpr double kColumnTones[] = {1209, 1336, 1477, 1633};
 
-// Two tones within 2% of a row's and a column's, and within 10 dB of each other. `slots` are the two strongest peaks.
-char key_of(std::span<const float> slots) {
+// The two strongest peaks, within 2% of a row's tone and a column's, and within 10 dB of each other.
+char key_of(std::span<const float> first, std::span<const float> second) {
   const auto place = [](const double(&tones)[4], double hz) {
     return std::ranges::find_if(tones, [&](double tone) { return std::abs(hz / tone - 1) < 0.02; }) - tones;
   };
-  const std::ptrdiff_t row = place(kRowTones, std::min(slots[0], slots[4]));
-  const std::ptrdiff_t column = place(kColumnTones, std::max(slots[0], slots[4]));
-  return slots[6] > slots[2] - 10 && row < 4 && column < 4 ? "123A456B789C*0#D"[4 * row + column] : '\0';
+  const std::ptrdiff_t row = place(kRowTones, std::min(first[0], second[0]));
+  const std::ptrdiff_t column = place(kColumnTones, std::max(first[0], second[0]));
+  return second[2] > first[2] - 10 && row < 4 && column < 4 ? "123A456B789C*0#D"[4 * row + column] : '\0';
 }
 
 // A key counts in its third frame. One frame without it does not end it.
@@ -31,7 +31,7 @@ class KeyWriter final : public Writer {
     runs_.resize(channels.size());
     for (std::int64_t frame = 0; frame < peaks_.frames(); ++frame, ++frames_) {
       for (std::size_t row = 0; row < channels.size(); ++row) {
-        const char key = key_of(peaks_.values(frame).subspan(4 * row * layout.max_peaks));
+        const char key = key_of(peaks_.peak(frame, row, 0), peaks_.peak(frame, row, 1));
         if (key == '\0') continue;
         Run& run = runs_[row];
         run = {key, frames_, key == run.key && frames_ - run.last_frame <= 2 ? run.frames + 1 : 1};

@@ -34,10 +34,11 @@ Chain player(const std::string& medium, bool is_live) {
 }  // namespace
 
 void Plan::end_in_writer(const Chain& chain, const Output& output, std::shared_ptr<Writer> writer,
-                         const std::string& afterwards) {
+                         const std::string& afterwards, const std::string& part) {
   const Target& target = output.target();
-  const bool is_peaks = chain.back().factory == "cudapeak" && !target.is_array();
-  const std::string name = target.name == "-" ? "bins" : target.name;
+  const bool is_peaks =
+      (chain.back().factory == "cudapeak" || chain.back().factory == "cudapitch") && !target.is_array();
+  const std::string name = (target.name == "-" ? "bins" : target.name) + (part.empty() ? "" : "." + part);
   const Chain stand_in = is_peaks ? Chain{{"peakenc"}, sink_for("-")}
                                   : Chain{{"npyenc"}, sink_for(target.format == "npy" ? target.name : name + ".npy")};
   branches_.push_back({chain, std::move(writer), stand_in, afterwards});

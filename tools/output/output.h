@@ -27,6 +27,7 @@ struct Target {
   bool is_played() const { return name.empty(); }
   bool is_table() const { return format == "csv" || format == "jsonl"; }
   bool is_array() const { return format == "npy" || format == "npz"; }
+  bool is_sound() const { return format == "wav" || format == "flac"; }
   bool is_still() const { return format == "png" || format == "jpg" || format == "tif"; }
   bool is_video() const { return format == "mp4" || format == "mkv"; }
 };

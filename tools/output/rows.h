@@ -30,6 +30,11 @@ class RowReader {
     const std::size_t count = layout_->frame_bytes() / sizeof(float);
     return values().subspan(frame * count, count);
   }
+  // The slot of one peak.
+  std::span<const float> peak(std::int64_t frame, std::size_t row, int rank) const {
+    const std::size_t floats = layout_->row_width();
+    return values(frame).subspan((row * layout_->max_peaks + rank) * floats, floats);
+  }
 
  private:
   std::optional<Layout> layout_;

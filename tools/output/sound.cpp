@@ -13,7 +13,7 @@ class SoundWriter final : public Writer {
       : output_(output), sound_(stored.sound), seconds_(stored.end - stored.start), warn_(std::move(warn)) {}
 
   void take(GstSample* sample) override {
-    if (!file_) open();
+    if (!file_) open(gst_sample_get_caps(sample));
     const Mapping mapping(gst_sample_get_buffer(sample));
     const GstAudioFormatInfo& format = sound_.format_info();
     const std::size_t count = mapping.bytes().size() / (format.width / 8);
@@ -59,7 +59,12 @@ class SoundWriter final : public Writer {
     return !is_limited_ ? SF_FORMAT_RF64 : sound_.channel_mask != 0 ? SF_FORMAT_WAVEX : SF_FORMAT_WAV;
   }
 
-  void open() {
+  void open(const GstCaps* caps) {
+    const GstStructure* const fields = gst_caps_get_structure(caps, 0);
+    const int input_channels = sound_.channels;
+    gst_structure_get_int(fields, "channels", &sound_.channels);
+    sound_.format = gst_audio_format_from_string(gst_structure_get_string(fields, "format"));
+    if (sound_.channels != input_channels) sound_.channel_mask = 0;
     const bool is_flac = output_.target().format == "flac";
     if (is_flac && (sound_.channels > 8 || sound_.rate > 655350))
       throw FileError(output_.shown_name(), "FLAC has at most 8 channels at 655350 Hz: write a .wav");

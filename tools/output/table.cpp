@@ -20,6 +20,7 @@ class TextWriter final : public Writer {
 
 Names value_columns(const Layout& layout) {
   if (layout.is_complex()) return {"real", "imaginary"};
+  if (layout.domain == Domain::cepstrum) return {"value"};
   return {std::array{"", "magnitude", "power", "level", "phase", "log10", "ln"}.at(static_cast<int>(layout.output))};
 }
 

@@ -12,6 +12,11 @@ bool is_folder(const std::string& name) {
 }
 bool is_picture(const std::string& name) { return is_path(name) && kind_of(name) == FileKind::picture; }
 
+bool is_sound(const std::string& name) {
+  return name == "mic" || (is_path(name) && kind_of(name) != FileKind::picture && kind_of(name) != FileKind::video &&
+                           kind_of(name) != FileKind::unknown);
+}
+
 bool names_folder(const std::string& output) {
   if (output == "-" || output.ends_with('/') || is_folder(output)) return output != "-";
   return extension_of(output).empty() && access(output.c_str(), F_OK) != 0;
@@ -71,7 +76,8 @@ std::string Tasks::format_for(const std::string& input) const {
   if (arguments_.has("to")) return arguments_.value("to");
   if (!job.restores_input) return job.formats.front();
   if (std::ranges::count(job.formats, extension_of(input)) > 0) return extension_of(input);
-  return job.takes_sound ? "wav" : is_picture(input) ? "png" : "mkv";
+  if (!job.takes_pictures || (job.takes_sound && is_sound(input))) return "wav";
+  return is_picture(input) ? "png" : "mkv";
 }
 
 Target Tasks::target_named(const std::string& name) const {

@@ -68,9 +68,18 @@ class Worker::Warnings {
 Reading Worker::reading_for(const Task& task) const {
   const Job& job = *arguments_.job;
   const double start = arguments_.number("start", 0);
-  Reading reading{.takes_sound = job.takes_sound,
-                  .takes_pictures = job.takes_pictures,
-                  .prefers_pictures = !job.takes_sound || arguments_.has("pictures") || arguments_.sets("cudatile2d"),
+  // What such a job writes is what it has to read.
+  const bool needs_sound = job.restores_input && std::ranges::any_of(task.targets, &Target::is_sound);
+  const bool needs_pictures = job.restores_input && std::ranges::any_of(task.targets, [](const Target& target) {
+                                return target.is_still() || target.is_video();
+                              });
+  require_usage(!needs_sound || !needs_pictures,
+                "the outputs are of both sound and pictures: write one kind at a time");
+  Reading reading{.takes_sound = job.takes_sound && !needs_pictures,
+                  .takes_pictures = job.takes_pictures && !needs_sound,
+                  .prefers_pictures = job.restores_input ? job.takes_pictures && !needs_sound
+                                                         : !job.takes_sound || arguments_.has("pictures") ||
+                                                               arguments_.sets("cudatile2d"),
                   .start = start,
                   .end = start + arguments_.number("duration", HUGE_VAL),
                   .iq_format = arguments_.value("from"),

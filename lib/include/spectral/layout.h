@@ -15,6 +15,7 @@ struct Window {
   WindowKind kind = WindowKind::hann;
   double parameter = -1;        // Kaiser's beta or Tukey's alpha. -1 is 8.6 and 0.5.
   std::vector<float> values{};  // For `custom`, which only frames take: one for each sample.
+  bool symmetric = false;       // Otherwise it is periodic.
 
   bool operator==(const Window&) const = default;
 };
@@ -79,12 +80,16 @@ struct Layout {
 
   // Set by a step whose rows the members above do not describe. frame_type() describes those of every layout.
   std::optional<ArrayType> row_type{};
+  std::vector<PeakExtra> peak_extras{};  // They follow the four values of each peak.
 
   bool is_complex() const {
     if (row_type) return row_type->element == ElementType::complex64;
     return content == Content::frames ? iq : content == Content::bins && output == Output::complex;
   }
-  int row_width() const { return content == Content::frames ? x.fft_size : content == Content::bins ? bins : 4; }
+  int row_width() const {
+    if (content == Content::frames) return x.fft_size;
+    return content == Content::bins ? bins : 4 + static_cast<int>(peak_extras.size());
+  }
   int row_height() const { return content == Content::peaks ? max_peaks : y.fft_size; }
   std::int64_t row_bytes() const {
     return (row_type ? row_type->bytes() : std::int64_t{row_width()} * row_height() * (is_complex() ? 8 : 4)) +

@@ -28,4 +28,7 @@ struct Recipe {
 // What a Plan of `recipe` gives. Throws SettingsError if it cannot work; allocates nothing large.
 SPECTRAL_API Layout layout_of(const Recipe& recipe);
 
+// The source for a step that chooses its own frames: Pitch or Convolve. Throws SettingsError for any other.
+SPECTRAL_API Frames frames_for(const Step& step, const Signal& signal);
+
 }  // namespace spectral

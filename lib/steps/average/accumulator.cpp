@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/geometry.h"
 #include "core/steps.h"
 #include "steps/average/average.h"
 #include "stream/accumulator.h"
@@ -13,7 +14,7 @@ class AverageAccumulator final : public Accumulator {
  public:
   void update(const Step& step, const Layout& input, Results& results) override {
     const auto& average = std::get<Average>(step);
-    Layout output = averaged_layout({}, source_layout(Rows{input}));
+    Layout output = averaged_layout(source_layout(Rows{input}));
     if (!output_ || output != *output_ || average.mode != average_.mode || average.alpha != average_.alpha) {
       flush(results);
       output_ = std::make_shared<const Layout>(std::move(output));
@@ -77,7 +78,7 @@ class AverageAccumulator final : public Accumulator {
             rows_,
             length_,
             average_.mode,
-            output_->domain == Domain::correlation ? Output::power : output_->output,
+            has_powers(*output_) ? output_->output : Output::power,
             average_.alpha,
             output_->min_db,
             fold_values(average_)};

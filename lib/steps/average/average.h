@@ -1,6 +1,8 @@
 // The averaging step. Its stage makes partial sums, which a pass then joins.
 #pragma once
 
+#include <array>
+
 #include "core/definition.h"
 #include "core/pass.h"
 #include "steps/average/fold.h"
@@ -19,8 +21,13 @@ FoldShape fold_shape(const Average& average, const Layout& input);
 FoldValues fold_values(const Average& average);
 
 // What a Stream gives for an average of `input`.
-Layout averaged_layout(const Source& source, const Layout& input);
+Layout averaged_layout(const Layout& input);
 std::unique_ptr<Accumulator> make_average_accumulator();
+
+// A median has no stage. This throws unless it can take rows like those of `powers`.
+void check_median(const Average& average, const Layout& powers);
+std::unique_ptr<Accumulator> make_median_accumulator();
+std::array<PassCode, 3> median_code();
 
 // Turns the counted rows of `counted` into their average.
 Stage uncounting_stage(const Layout& counted);

@@ -47,6 +47,7 @@ class Joiner final : public Pass<JoinArgs> {
       for (int first = 0; first < shape_.length; first += kStrip) {
         if (shape_.mode == AverageMode::mean) join_strip<AverageMode::mean>(args, channel, first);
         if (shape_.mode == AverageMode::max) join_strip<AverageMode::max>(args, channel, first);
+        if (shape_.mode == AverageMode::min) join_strip<AverageMode::min>(args, channel, first);
         if (shape_.mode == AverageMode::exponential) join_strip<AverageMode::exponential>(args, channel, first);
       }
     }

@@ -59,7 +59,16 @@ struct JoinArgs {
 
 constexpr int kJoinSide = 32;  // A block of the GPU joins so many floats, and so many stretches at a time.
 
-constexpr float empty_fold(AverageMode mode) { return mode == AverageMode::max ? -3e38F : 0; }
+constexpr bool is_extreme(AverageMode mode) { return mode == AverageMode::max || mode == AverageMode::min; }
+
+template <class T>
+constexpr T extreme_of(AverageMode mode, T a, T b) {
+  return mode == AverageMode::max ? greater(a, b) : lesser(a, b);
+}
+
+constexpr float empty_fold(AverageMode mode) {
+  return mode == AverageMode::max ? -3e38F : mode == AverageMode::min ? 3e38F : 0;
+}
 constexpr Sums empty_sums(AverageMode mode) { return {empty_fold(mode), empty_fold(mode), empty_fold(mode)}; }
 
 // a b + c. Several kernels sum the same frames, so on the GPU the compiler gets no choice in how that rounds.
@@ -75,7 +84,7 @@ SPECTRAL_INLINE double scaled_sum(double a, double b, double c) { return a * b +
 
 // Adds a frame to a part.
 SPECTRAL_INLINE float fold_value(AverageMode mode, float part, float value, float alpha) {
-  if (mode == AverageMode::max) return greater(part, value);
+  if (is_extreme(mode)) return extreme_of(mode, part, value);
   if (mode == AverageMode::exponential) part = scaled_sum(part, -alpha, part);
 #ifdef __CUDACC_RTC__
   return __fadd_rn(part, value);
@@ -91,7 +100,7 @@ SPECTRAL_INLINE double fold_decay(AverageMode mode, double count, const FoldValu
 
 template <class T>
 SPECTRAL_INLINE T join_value(AverageMode mode, T earlier, T later, double decay) {
-  return mode == AverageMode::max ? greater(earlier, later) : scaled_sum(earlier, static_cast<T>(decay), later);
+  return is_extreme(mode) ? extreme_of(mode, earlier, later) : scaled_sum(earlier, static_cast<T>(decay), later);
 }
 
 // The decays are those over the frames of the open part, and of the open stretch with that part.
@@ -122,11 +131,11 @@ constexpr int kFinishThreads = 256;
 
 SPECTRAL_INLINE double frames_in(const Sums& count) { return count.total + count.stretch + count.part; }
 
-SPECTRAL_INLINE double in_unit_of(const FinishArgs& args, double power) {
-  if (args.unit == Output::power) return power;
-  if (args.unit == Output::magnitude) return sqrt(power);
-  if (args.unit == Output::db) return greater(10 * log10(power), args.min_db);
-  return args.unit == Output::ln ? log(power) : log10(power);
+SPECTRAL_INLINE double power_to_unit(Output unit, double min_db, double power) {
+  if (unit == Output::power) return power;
+  if (unit == Output::magnitude) return sqrt(power);
+  if (unit == Output::db) return greater(10 * log10(power), min_db);
+  return unit == Output::ln ? log(power) : log10(power);
 }
 
 // Floats [begin, end) of one row. A row without a finite frame is NaN.
@@ -136,10 +145,10 @@ SPECTRAL_INLINE void finish_sums(const FinishArgs& args, Int64 row, Int64 begin,
   const double part_decay = fold_decay(mode, count.part, args.values);
   const double stretch_decay = fold_decay(mode, count.stretch + count.part, args.values);
   const double frames = frames_in(count);
-  const double gain = mode == AverageMode::mean ? 1 / frames : mode == AverageMode::max ? 1 : args.alpha;
+  const double gain = mode == AverageMode::mean ? 1 / frames : is_extreme(mode) ? 1 : args.alpha;
   for (Int64 at = row * args.length + begin; at < row * args.length + end; ++at) {
     const double power = whole_sum(mode, args.counts[args.rows + at], part_decay, stretch_decay) * gain;
-    args.output[at] = frames > 0 ? static_cast<float>(in_unit_of(args, power)) : not_a_number();
+    args.output[at] = frames > 0 ? static_cast<float>(power_to_unit(args.unit, args.min_db, power)) : not_a_number();
   }
 }
 

@@ -1,3 +1,3 @@
-step_sources += files('accumulator.cpp', 'average.cpp', 'joining.cpp')
+step_sources += files('accumulator.cpp', 'average.cpp', 'joining.cpp', 'median.cpp')
 simd_sources += files('cpu.cpp')
-kernel_files += files('fold.cuh', 'fold.h')
+kernel_files += files('fold.cuh', 'fold.h', 'median.h')

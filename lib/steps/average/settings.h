@@ -9,8 +9,8 @@ namespace spectral {
 // A Stream gives the average in the input's unit, or as power for complex input. An exponential one starts from the
 // first frame.
 //
-// In a Plan this is the last step, and takes all the frames of a run. Each row has the sum, the maximum, or the
-// exponential average from a start at zero, and then the count of its frames.
+// In a Plan this is the last step, and takes all the frames of a run. Each row has the sum, the extreme, or the
+// exponential average from a start at zero, and then the count of its frames. A Plan takes no median.
 struct Average {
   AverageMode mode = AverageMode::mean;
   double alpha = 0.1;

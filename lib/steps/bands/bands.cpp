@@ -9,8 +9,6 @@
 namespace spectral {
 namespace {
 
-constexpr std::int64_t kMaxWeights = 1 << 28;
-
 void set_weights(void* step, const Table& array) {
   require(!array.is_complex, "the weights are complex: use real ones, which multiply the power");
   auto& bands = *static_cast<Bands*>(step);
@@ -44,7 +42,8 @@ Description describe_bands() {
                                                            {{"none", "Flat, or Z"},
                                                             {"a", "A of IEC 61672, as the ear hears quiet sounds"},
                                                             {"c", "C of IEC 61672, as it hears loud ones"}}}}),
-           bound(&Bands::output, band_output_setting()), bound(&Bands::floor, band_floor_setting())},
+           bound(&Bands::output, band_output_setting()), bound(&Bands::floor, band_floor_setting()),
+           bound(&Bands::gain, band_gain_setting())},
           {{"weights", "In place of a file: a row for each band, and a column for each bin", set_weights}}};
 }
 
@@ -56,8 +55,8 @@ void read_weights(Bands& bands, const Layout& input, TableFile& file) {
   if (table == nullptr) return;
   require(bands.weights.empty(), "weights and location are both set: keep one");
   require(!table->is_complex, "location=", path, " has complex weights: save real ones, which multiply the power");
-  require(std::ssize(table->values) <= kMaxWeights, "location=", path, " has ", table->values.size(),
-          " weights, and the limit is ", kMaxWeights);
+  require(std::ssize(table->values) <= kMaxTableValues, "location=", path, " has ", table->values.size(),
+          " weights, and the limit is ", kMaxTableValues);
   // A vector is one band.
   bands.weights = table->parts(table->columns == 1 && input.bins > 1 ? Table::Of::columns : Table::Of::rows);
 }
@@ -72,9 +71,9 @@ void check_weights(const Bands& bands, const Layout& input) {
     require(std::ranges::all_of(band, [](float weight) { return std::isfinite(weight); }),
             "a weight of the bank is not finite");
   }
-  require(bands.weights.size() <= kMaxBands && std::ssize(bands.weights) * input.bins <= kMaxWeights, "the bank has ",
-          bands.weights.size(), " bands of ", input.bins, " weights, and the limits are ", kMaxBands, " bands and ",
-          kMaxWeights, " weights");
+  require(bands.weights.size() <= kMaxBands && std::ssize(bands.weights) * input.bins <= kMaxTableValues,
+          "the bank has ", bands.weights.size(), " bands of ", input.bins, " weights, and the limits are ", kMaxBands,
+          " bands and ", kMaxTableValues, " weights");
 }
 
 NamedAxis axis_of_bands(const Bands& bands, const Layout& input) {
@@ -124,7 +123,7 @@ Lowering lower_bands(const Bands& bands, const Layout& input, const Layout& outp
       weight *=
           static_cast<float>(weighting_gain(bands.frequency_weighting, input.center_frequency + bin_hz(input, bin++)));
   }
-  return {{band_sum_stage(input, bank, bands.output, bands.floor)}};
+  return {{band_sum_stage(input, bank, bands.output, bands.floor, bands.gain)}};
 }
 
 std::string advise_on_bands(const Bands& bands, const Layout& input, const Layout& output) {

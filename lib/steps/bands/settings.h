@@ -21,6 +21,7 @@ struct Bands {
   FrequencyWeighting frequency_weighting = FrequencyWeighting::none;
   Output output = Output::power;
   double floor = 1e-10;
+  double gain = 1;
 
   bool operator==(const Bands&) const = default;
 };

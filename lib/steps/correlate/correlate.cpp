@@ -23,7 +23,13 @@ Description describe_correlate() {
               .help = "How the cross spectrum is weighted",
               .choices = {"Weighting",
                           {{"none", "By the energy of both rows, so that equal rows give 1"},
-                           {"phase", "Whitened, for a sharp peak, as in GCC-PHAT and phase correlation"}}}})}};
+                           {"phase", "Whitened, for a sharp peak, as in GCC-PHAT and phase correlation"}}}}),
+       bound(&Correlate::output,
+             {.name = "output",
+              .help = "Where to stop",
+              .choices = {"CorrelateOutput",
+                          {{"correlation", "After the inverse transform, with lag 0 in the middle"},
+                           {"cross-spectrum", "Before it: each bin times the conjugate of the reference's"}}}})}};
 }
 
 Neighbours references_of(const Correlate& correlate) {
@@ -35,12 +41,15 @@ Neighbours references_of(const Correlate& correlate) {
 Layout correlation_layout(const Correlate& correlate, const Layout& input) {
   require_complex_spectra("a correlation", input);
   Layout layout = input;
-  layout.domain = Domain::correlation;
+  layout.domain = Domain::cross_spectrum;
   layout.weighting = correlate.weighting;
-  layout.output = input.iq ? Output::complex : Output::magnitude;
-  layout.scaling = Scaling::none;
-  layout.first_bin = 0;
-  layout.bins = input.x.fft_size;
+  if (correlate.output == CorrelateOutput::correlation) {
+    layout.domain = Domain::correlation;
+    layout.output = input.iq ? Output::complex : Output::magnitude;
+    layout.scaling = Scaling::none;
+    layout.first_bin = 0;
+    layout.bins = input.x.fft_size;
+  }
   if (correlate.reference == Reference::channel) {
     std::vector<int>& components = layout.grids[0].components;
     require(layout.grids.size() == 1 && components.size() > 1,
@@ -58,11 +67,15 @@ Layout correlation_layout(const Correlate& correlate, const Layout& input) {
 
 Lowering lower_correlate(const Correlate& correlate, const Layout& input, const Layout& output) {
   const Bins bins = describe_bins(input);
-  const float ratio = bins.values.gain / bins.values.self_conjugate_gain;
+  const bool is_inverted = correlate.output == CorrelateOutput::correlation;
+  const float ratio = is_inverted ? bins.values.gain / bins.values.self_conjugate_gain : 1;
   const bool by_channel = correlate.reference == Reference::channel;
-  const CrossShape shape{bins.shape, input.dimensions,
+  const CrossShape shape{bins.shape,
+                         input.dimensions,
                          static_cast<int>(by_channel ? std::ssize(input.grids[0].components) : input.rows_per_frame()),
-                         correlate.reference, correlate.weighting};
+                         correlate.reference,
+                         correlate.weighting,
+                         is_inverted};
   const auto bind = [=, rows = output.rows_per_frame()](const Input& any, Int64 frame) {
     const auto& view = std::get<RowsView>(any);
     require(view.reference != nullptr || by_channel, "the view lacks a reference");
@@ -75,11 +88,11 @@ Lowering lower_correlate(const Correlate& correlate, const Layout& input, const 
     LoadCode load{{"steps/correlate/load.cuh", text("CrossLoad<", constant("CrossShape", shape), ">")}};
     load.tile_width = shape.dimensions == 2 ? shape.bins.transform.width : 0;
     load.loads_bins = true;
-    load.survey = summing_survey(row_bins(shape.bins));
+    if (needs_energies(shape)) load.survey = summing_survey(row_bins(shape.bins));
     return load;
   };
   // The load has scaled the cross spectra already.
-  return {inverse_stages(input, {}, true),
+  return {is_inverted ? inverse_stages(input, {}, true) : std::vector<Stage>{},
           {{input.row_bytes(), bind, [shape] { return cpu::make_loader(shape); }, code}}};
 }
 

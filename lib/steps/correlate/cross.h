@@ -11,9 +11,15 @@ struct CrossShape {
   int together = 1;  // The input's rows in a frame, or for `channel` in a frame or tile.
   Reference reference = Reference::previous;
   Weighting weighting = Weighting::none;
+  int is_inverted = 1;  // Whether an inverse transform follows.
 
   bool operator==(const CrossShape&) const = default;
 };
+
+// Whether weigh_cross() makes use of a scale.
+constexpr bool needs_energies(const CrossShape& shape) {
+  return shape.is_inverted || shape.weighting == Weighting::phase;
+}
 
 struct CrossArgs {
   const Complex<float>* data = nullptr;
@@ -63,8 +69,9 @@ SPECTRAL_INLINE float cross_scale(float own, float reference) {
   return (norm > 1e-37F ? 1 / norm : 0) + norm * 0;
 }
 
-// Scaled for an inverse transform that divides by nothing. A bin that holds no more than rounding errors is empty.
+// Scaled for any inverse transform, which divides by nothing. A bin that holds no more than rounding errors is empty.
 SPECTRAL_INLINE Complex<float> weigh_cross(const CrossShape& shape, Complex<float> product, float scale) {
+  if (!needs_energies(shape)) return product;
   if (shape.weighting == Weighting::none) return {product.re * scale, product.im * scale};
   const auto points = static_cast<float>(shape.bins.transform.width * shape.bins.transform.height);
   const Complex<float> bin{product.re * scale * points, product.im * scale * points};
@@ -73,7 +80,7 @@ SPECTRAL_INLINE Complex<float> weigh_cross(const CrossShape& shape, Complex<floa
   const TransformShape& transform = shape.bins.transform;
   const float least =
       transform.height > 1 ? 2e-12F * static_cast<float>(greater(transform.width, transform.height)) : 1e-13F;
-  const float gain = power > least * least ? 1 / (sqrtf(power) * points) : 0;
+  const float gain = power > least * least ? 1 / (sqrtf(power) * (shape.is_inverted ? points : 1)) : 0;
   return {bin.re * gain, bin.im * gain};
 }
 

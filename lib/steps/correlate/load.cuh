@@ -59,7 +59,7 @@ struct CrossLoad {
     if (row >= launch.rows) return;
     const CrossBin bin = cross_bin(Shape, args, cross_pair(Shape, args, launch.first_row + row), thread % kBins, 0);
     reinterpret_cast<Complex<float>*>(launch.output)[thread] =
-        weigh_cross(Shape, bin.product, launch.summaries[row].re);
+        weigh_cross(Shape, bin.product, needs_energies(Shape) ? launch.summaries[row].re : 1);
   }
 };
 

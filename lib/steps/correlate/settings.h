@@ -4,10 +4,14 @@
 
 namespace spectral {
 
-// Complex spectra to their correlations with reference spectra. In a Plan it is the first step, on Rows.
+enum class CorrelateOutput { correlation, cross_spectrum };
+
+// Complex spectra to their correlations or cross spectra with reference spectra.
+// In a Plan it is the first step, on Rows.
 struct Correlate {
   Reference reference = Reference::previous;
   Weighting weighting = Weighting::none;
+  CorrelateOutput output = CorrelateOutput::correlation;
 
   bool operator==(const Correlate&) const = default;
 };

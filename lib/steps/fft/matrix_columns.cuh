@@ -35,7 +35,7 @@ class MatrixColumns {
     const Column column(team);
     Point points[In::kCount];
     fill(team, column, load, points);
-    weigh(column, load, mean_of<Load>(team, points, launch), points, launch.twiddles + kTableLength);
+    weigh(column, load, mean_of(team, load, points, launch), points, launch.twiddles + kTableLength);
     Fragment<Point, Map> fragment{{column}};
     constexpr int kBegin = kFolded ? Load::kFirst / kLineFloats : 0;
     constexpr int kEnd = kFolded ? divide_up(Load::kLast, kLineFloats) : Load::kLines;
@@ -129,7 +129,8 @@ class MatrixColumns {
   }
 
   template <class Load>
-  static SPECTRAL_INLINE Point mean_of(const Threads& team, const Point (&points)[In::kCount], const Launch& launch) {
+  static SPECTRAL_INLINE Point mean_of(const Threads& team, const Load& load, const Point (&points)[In::kCount],
+                                       const Launch& launch) {
     if constexpr (!Load::kRemovesMean) {
       return {0, 0};
     } else if constexpr (Threads::kParts > 0) {
@@ -140,7 +141,7 @@ class MatrixColumns {
       SPECTRAL_UNROLL
       for (const Point& point : points) sum += point.re + point.im;
       const auto mean = static_cast<float>(team.sum(double{sum}) / ((Load::kLast - Load::kFirst) * Load::kLines));
-      return {mean, mean};
+      return mean_to_remove(load, {mean, mean});
     }
   }
 

@@ -102,9 +102,51 @@ class FilterKernel final : public Kernel {
   std::vector<float> gains_;  // Of that band, for each float.
 };
 
+// As TrackArgs::run(), for a strip of columns at a time. Each takes the same instructions, wherever it lies.
+class TrackingPass final : public Pass<TrackArgs> {
+ public:
+  void run(const TrackArgs& args, void* /*stream*/) override {
+    for (Int64 first = 0; first < args.columns; first += kStrip) {
+      const Int64 width = lesser<Int64>(kStrip, args.columns - first);
+      float pasts[BinPast::kFloats][kStrip] = {};
+      float bins[2 * kStrip] = {};
+      for (int field = 0; args.earlier != nullptr && field < BinPast::kFloats; ++field)
+        std::copy_n(args.earlier + field * args.columns + first, width, pasts[field]);
+      for (Int64 frame = 0; frame < args.frames; ++frame) {
+        std::copy_n(args.input + 2 * (frame * args.columns + first), 2 * width, bins);
+        const bool turns_window = (args.first_in_window + frame) % args.window_frames == 0;
+        (turns_window ? track<true> : track<false>)(pasts, bins, args.rates, args.least_gain);
+        std::copy_n(bins, 2 * width, args.output + 2 * (frame * args.columns + first));
+      }
+      for (int field = 0; field < BinPast::kFloats; ++field)
+        std::copy_n(pasts[field], width, args.later + field * args.columns + first);
+    }
+  }
+
+ private:
+  static constexpr int kStrip = 64;
+
+  template <bool TurnsWindow>
+  static void track(float (*__restrict pasts)[kStrip], float* __restrict bins, TrackRates rates, float least_gain) {
+    for (std::ptrdiff_t at = 0; at < kStrip; ++at) {
+      BinPast past;
+      SPECTRAL_UNROLL
+      for (int field = 0; field < BinPast::kFloats; ++field) past.at[field] = pasts[field][at];
+      const float power = bins[2 * at] * bins[2 * at] + bins[2 * at + 1] * bins[2 * at + 1];
+      const float gain = track_bin(past, power, rates, TurnsWindow, least_gain);
+      bins[2 * at] *= gain;
+      bins[2 * at + 1] *= gain;
+      SPECTRAL_UNROLL
+      for (int field = 0; field < BinPast::kFloats; ++field) pasts[field][at] = past.at[field];
+    }
+  }
+};
+
 }  // namespace
 
 Kernel* new_filter_kernel(const FilterShape& shape) { return new FilterKernel(shape); }
+
+Pass<TrackArgs>* new_tracking_pass() { return new TrackingPass; }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -116,6 +158,12 @@ HWY_EXPORT(new_filter_kernel);
 
 std::unique_ptr<Kernel> make_kernel(const FilterShape& shape) {
   return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_filter_kernel)(shape));
+}
+
+HWY_EXPORT(new_tracking_pass);
+
+std::unique_ptr<Pass<TrackArgs>> make_tracking_pass() {
+  return std::unique_ptr<Pass<TrackArgs>>(HWY_DYNAMIC_DISPATCH(new_tracking_pass)());
 }
 
 }  // namespace spectral::cpu

@@ -8,24 +8,10 @@
 #include "core/window.h"
 #include "cpu/executable.h"
 #include "steps/fft/fft.h"
+#include "stream/accumulator.h"
 
 namespace spectral {
 namespace {
-
-Setting taps_setting() {
-  return {.name = "taps",
-          .help = "The FIR filter, such as <0.25, 0.5, 0.25>",
-          .get =
-              [](const void* step) {
-                const auto& sets = static_cast<const Filter*>(step)->taps;
-                return sets.empty() ? std::vector<double>{} : std::vector<double>(sets[0].begin(), sets[0].end());
-              },
-          .set =
-              [](void* step, const SettingValue& value) {
-                const auto& taps = std::get<std::vector<double>>(value);
-                static_cast<Filter*>(step)->taps.assign(taps.empty() ? 0 : 1, {taps.begin(), taps.end()});
-              }};
-}
 
 void take_taps(Filter& filter, const Table& table, Table::Of channels) {
   filter.taps = table.parts(channels);
@@ -56,11 +42,17 @@ Description describe_filter() {
            bound(&Filter::invert,
                  {.name = "invert", .help = "Remove the band and keep the rest", .change = Change::new_values}),
            bound(&Filter::sigma, {.name = "sigma",
-                                  .help = "The noise's deviation for wiener and gate, with full scale 1",
-                                  .range = {0, 1e9, false, true},
+                                  .help = "The noise's deviation for wiener and gate, with full scale 1; with -1, "
+                                          "wiener tracks the noise in each bin",
+                                  .range = {-1, 1e9, false, true},
                                   .change = Change::each_frame}),
-           taps_setting(),
-           bound(&Filter::taps_location, {.name = "taps-location", .help = "A WAV or .npy file with the FIR filter"})},
+           taps_setting(&Filter::taps),
+           bound(&Filter::taps_location, {.name = "taps-location", .help = "A WAV or .npy file with the FIR filter"}),
+           bound(&Filter::reduction, {.name = "reduction",
+                                      .help = "The most that a bin is turned down with sigma=-1",
+                                      .unit = "dB",
+                                      .range = {0},
+                                      .change = Change::new_values})},
           {{"taps", "The FIR filter, or a row of taps for each channel. For IQ they may be complex", set_taps}}};
 }
 
@@ -120,7 +112,13 @@ void append_response(std::vector<float>& table, const Filter& filter, std::size_
   std::copy_n(&spectrum[std::size_t{2} * input.first_bin], 2 * input.bins, std::back_inserter(table));
 }
 
-void check_filter_values(const Filter& filter, const Layout& /*input*/) {
+bool tracks_noise(const Filter& filter) { return filter.mode == FilterMode::wiener && filter.sigma == -1; }
+
+void check_filter_values(const Filter& filter, const Layout& input) {
+  require(filter.sigma >= 0 || tracks_noise(filter), "sigma=", filter.sigma,
+          " is out of range: use 0 or more, or -1 with mode=wiener");
+  require(!tracks_noise(filter) || input.dimensions == 1,
+          "sigma=-1 tracks the noise of signals, not of tiles: use 0 or more");
   check_band(filter.min_frequency, filter.max_frequency);
 }
 
@@ -152,6 +150,7 @@ FilterValues filter_values(const Filter& filter, const Layout& input, const Bins
 }
 
 Lowering lower_filter(const Filter& filter, const Layout& input, const Layout& /*output*/) {
+  require(!tracks_noise(filter), "sigma=-1 learns from earlier frames: use a Stream");
   const Bins bins = describe_bins(input);
   const double window_energy = window_sums(input).squares;
   const FilterShape shape{bins.shape, input.dimensions, filter.mode, std::max(1, static_cast<int>(filter.taps.size()))};
@@ -169,6 +168,10 @@ Lowering lower_filter(const Filter& filter, const Layout& input, const Layout& /
         .cpu_heap_bytes = 3 * input.row_bytes()}}};
 }
 
+std::unique_ptr<Accumulator> filter_accumulator(const Filter& filter) {
+  return tracks_noise(filter) ? make_noise_tracker() : nullptr;
+}
+
 }  // namespace
 
 template <>
@@ -177,7 +180,8 @@ const StepDefinition<Filter>& step_definition() {
                                                               .resolve = read_taps,
                                                               .check_values = check_filter_values,
                                                               .layout = filter_layout,
-                                                              .lower = lower_filter};
+                                                              .lower = lower_filter,
+                                                              .accumulator = filter_accumulator};
   return definition;
 }
 

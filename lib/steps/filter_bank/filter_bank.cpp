@@ -58,6 +58,10 @@ Setting band_floor_setting() {
   return {.name = "floor", .help = "The least power that a logarithm is taken of", .range = {1e-37, 1e37}};
 }
 
+Setting band_gain_setting() {
+  return {.name = "gain", .help = "The factor on each band's power, before the floor", .range = {1e-18, 1e18}};
+}
+
 Layout band_layout(const Layout& input, Domain domain, int bands, Output output, double floor) {
   require(output == Output::power || output == Output::db || output >= Output::log10,
           "bands have the output power, db, log10 or ln");
@@ -70,7 +74,8 @@ Layout band_layout(const Layout& input, Domain domain, int bands, Output output,
   return layout;
 }
 
-Stage band_sum_stage(const Layout& input, const std::vector<BandWeights>& bands, Output output, double floor) {
+Stage band_sum_stage(const Layout& input, const std::vector<BandWeights>& bands, Output output, double floor,
+                     double gain) {
   // At least one bin, so that a band without weight still shows a row that is not finite.
   const auto bins_of = [](const BandWeights& band) { return std::max(1, static_cast<int>(band.weights.size())); };
   // Weights are read four at a time, unless a band would then be wider than the row.
@@ -85,7 +90,8 @@ Stage band_sum_stage(const Layout& input, const std::vector<BandWeights>& bands,
     std::ranges::copy(band.weights, table.end() - count + std::min(band.first - first, count));
   }
   const BandShape shape{input.bins, input.output, static_cast<int>(bands.size()), output, 0, grain};
-  Stage stage = band_stage(shape, {.floor = static_cast<float>(floor)}, std::move(table));
+  Stage stage =
+      band_stage(shape, {.gain = static_cast<float>(gain), .floor = static_cast<float>(floor)}, std::move(table));
   stage.fit_to_team = [shape](Stage& copy, const TeamShape& team) {
     Slices slices = slice_bands(shape, *copy.table, team);
     copy.code.header = "steps/filter_bank/slices.cuh";

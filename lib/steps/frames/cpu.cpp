@@ -69,7 +69,7 @@ class FrameLoader final : public Loader {
   }
 
   const float* plain_window() const override {
-    return shape_.size == shape_.fft_size && !shape_.remove_mean ? window_.get() : nullptr;
+    return shape_.size == shape_.fft_size && !shape_.remove_mean && !shape_.emphasized ? window_.get() : nullptr;
   }
 
   const float* samples(int row) override {
@@ -129,11 +129,21 @@ class FrameLoader final : public Loader {
   void apply_window(const float* __restrict from, float* __restrict to) const {
     const float* __restrict window = window_.get();
     const int count = row_floats_;
-    if (!shape_.remove_mean) {
+    if (!shape_.remove_mean && !shape_.emphasized) {
       for (int at = 0; at < count; ++at) to[at] = from[at] * window[at];
       return;
     }
-    const Complex<float> mean = mean_of({from, 0}, count, 1, shape_.parts);
+    const int parts = shape_.parts;
+    const Complex<float> mean = shape_.remove_mean ? mean_of({from, 0}, count, 1, parts) : Complex<float>{0, 0};
+    if (shape_.emphasized) {
+      const auto emphasize = [&, share = args_.pre_emphasis](int at, int before) HWY_ATTR {
+        const float own_mean = at % 2 == 0 ? mean.re : mean.im;
+        to[at] = (from[at] - own_mean - share * (from[before] - own_mean)) * window[at];
+      };
+      for (int at = 0; at < parts; ++at) emphasize(at, at);
+      for (int at = parts; at < count; ++at) emphasize(at, at - parts);
+      return;
+    }
     for (int at = 0; at < count; ++at) to[at] = (from[at] - (at % 2 == 0 ? mean.re : mean.im)) * window[at];
   }
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/geometry.h"
 #include "core/window.h"
@@ -20,16 +21,7 @@ Setting channels_setting() {
     return frames.mix ? "mix" : list.empty() ? "all" : list;
   };
   const auto set = [](void* source, const SettingValue& value) {
-    auto& frames = *static_cast<Frames*>(source);
-    const auto& list = std::get<std::string>(value);
-    frames.mix = list == "mix";
-    frames.channels.clear();
-    if (frames.mix || list == "all") return;
-    for (const std::string& item : split_list(list)) {
-      const auto [end, fault] = std::from_chars(item.data(), item.data() + item.size(), frames.channels.emplace_back());
-      require(fault == std::errc{} && *end == '\0' && item[0] != '-', "channels=", list,
-              " is not understood: use all, mix, or numbers from 0 such as 0,3");
-    }
+    select_channels(*static_cast<Frames*>(source), std::get<std::string>(value));
   };
   return {.name = "channels", .help = "all, mix for their mean, or a list such as 0,3", .get = get, .set = set};
 }
@@ -40,6 +32,20 @@ void set_window(void* source, const Table& array) {
   auto& frames = *static_cast<Frames*>(source);
   frames.window = resolve(Window{WindowKind::custom, 0, array.parts()[0]});
   frames.frame_size = static_cast<int>(array.columns);
+}
+
+void read_window(Frames& frames, TableFile& file) {
+  // Caps hold all of its values.
+  constexpr std::size_t kMostValues = 1 << 20;
+  const std::string path = std::exchange(frames.window_location, "");
+  const Table* const table = file.read(path, 0, {"window-location", "value", "not (values,)"});
+  if (table == nullptr) return;
+  require(table->columns == 1 && !table->is_complex && table->rows() <= kMostValues, "window-location=", path, " has ",
+          table->rows(), " x ", table->columns, table->is_complex ? " complex" : "",
+          " values: save one vector of real ones, at most ", kMostValues);
+  require(frames.window == Window{}, "window-location and another setting of the window are both set: keep one");
+  frames.window = {WindowKind::custom, 0, table->parts(Table::Of::columns)[0]};
+  if (frames.frame_size == Frames{}.frame_size) frames.frame_size = static_cast<int>(table->rows());
 }
 
 Description describe_frames() {
@@ -77,7 +83,16 @@ Description describe_frames() {
        channels_setting(), bound(&Frames::iq, {.name = "iq", .help = "Pairs of channels are complex samples"}),
        bound(&Frames::center_frequency,
              {.name = "center-frequency", .help = "Added to every frequency", .unit = "Hz", .range = kFinite}),
-       bound(&Frames::remove_mean, {.name = "remove-mean", .help = "Subtract each frame's mean before the window"})},
+       bound(&Frames::remove_mean, {.name = "remove-mean", .help = "Subtract each frame's mean before the window"}),
+       bound(&Frames::pre_emphasis,
+             {.name = "pre-emphasis",
+              .help = "The share of the sample before that is subtracted from each, within a frame as in Kaldi",
+              .range = {0, 1}}),
+       bound(&Frames::window, &Window::symmetric,
+             {.name = "symmetric", .help = "The window is symmetric, and not periodic"}),
+       bound(&Frames::window_location,
+             {.name = "window-location",
+              .help = "A .npy file with the window's values, whose count is then the default of frame-size"})},
       {{"window", "The window's values, whose count is then the default of frame-size", set_window}}};
 }
 
@@ -147,19 +162,20 @@ LoadCode frame_load(const FrameSource& source) {
 }
 
 Lowering lower_frames(const Frames& frames) {
-  return {
-      .sources = {row_source(frame_source(frames), [axis = framing_of(frames).axis](const Input& input, Int64 frame) {
-        const auto& view = std::get<SignalView>(input);
-        const bool is_batch = view.signals > 1;
-        return FrameArgs{static_cast<const Byte*>(view.data),
-                         view.first_sample,
-                         view.length,
-                         view.plane_stride,
-                         (view.first_frame + (is_batch ? 0 : frame)) * axis.step + axis.origin,
-                         view.signal_stride,
-                         is_batch ? static_cast<int>(view.frames) : 0,
-                         static_cast<int>(frame)};
-      })}};
+  return {.sources = {row_source(frame_source(frames), [axis = framing_of(frames).axis, emphasis = frames.pre_emphasis](
+                                                           const Input& input, Int64 frame) {
+            const auto& view = std::get<SignalView>(input);
+            const bool is_batch = view.signals > 1;
+            return FrameArgs{static_cast<const Byte*>(view.data),
+                             view.first_sample,
+                             view.length,
+                             view.plane_stride,
+                             (view.first_frame + (is_batch ? 0 : frame)) * axis.step + axis.origin,
+                             view.signal_stride,
+                             is_batch ? static_cast<int>(view.frames) : 0,
+                             static_cast<int>(frame),
+                             static_cast<float>(emphasis)};
+          })}};
 }
 
 Int64 frames_of_signal(const Frames& frames, const Input& input) {
@@ -177,6 +193,17 @@ Int64 frames_of_signal(const Frames& frames, const Input& input) {
 }
 
 }  // namespace
+
+void select_channels(Frames& frames, const std::string& list) {
+  frames.mix = list == "mix";
+  frames.channels.clear();
+  if (frames.mix || list == "all") return;
+  for (const std::string& item : split_list(list)) {
+    const auto [end, fault] = std::from_chars(item.data(), item.data() + item.size(), frames.channels.emplace_back());
+    require(fault == std::errc{} && *end == '\0' && item[0] != '-', "channels=", list,
+            " is not understood: use all, mix, or numbers from 0 such as 0,3");
+  }
+}
 
 RowSource row_source(const FrameSource& source, decltype(RowSource::bind) bind) {
   const auto own = std::make_shared<const FrameSource>(source);
@@ -203,7 +230,8 @@ FrameSource frame_source(const Frames& frames) {
                          .offset = framing.axis.offset,
                          .reflected = framing.reflected,
                          .remove_mean = frames.remove_mean,
-                         .windowed = frames.window.kind != WindowKind::rectangular};
+                         .windowed = frames.window.kind != WindowKind::rectangular,
+                         .emphasized = frames.pre_emphasis != 0};
   const double gain = 1 / (double{full_scale(shape.format)} * shape.mixed);
   return {shape, window_table(resolve(frames.window), shape.windowed ? shape.size : 1, gain), std::move(channels)};
 }
@@ -240,8 +268,11 @@ SampleRange samples_read(const Frames& frames, std::int64_t first, std::int64_t 
 
 template <>
 const SourceDefinition<Frames>& source_definition() {
-  static const auto& definition = *new SourceDefinition<Frames>{
-      .description = describe_frames(), .layout = frames_layout, .lower = lower_frames, .frames_in = frames_of_signal};
+  static const auto& definition = *new SourceDefinition<Frames>{.description = describe_frames(),
+                                                                .resolve = read_window,
+                                                                .layout = frames_layout,
+                                                                .lower = lower_frames,
+                                                                .frames_in = frames_of_signal};
   return definition;
 }
 

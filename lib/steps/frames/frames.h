@@ -14,6 +14,9 @@ struct FrameSource {
   std::vector<int> channels;
 };
 
+// Sets `channels` and `mix` from the text of the setting `channels`. Throws if that is not understood.
+void select_channels(Frames& frames, const std::string& list);
+
 FrameSource frame_source(const Frames& frames);
 
 // Reads finished 1-D frames of `layout` as they are.

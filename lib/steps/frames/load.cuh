@@ -28,14 +28,17 @@ class FrameLoad {
     row_ = sample_address(Shape, args, Shape.listed ? __ldg(launch.channels + index) : index, origin_) + offset;
   }
 
+  // After any pre-emphasis.
   SPECTRAL_INLINE float raw(int x, int /*y*/) const {
-    Int64 sample = x / kParts;
-    if (!inside_) {
-      const Int64 index = extended_index(Shape, origin_ + sample, args_.length);
-      if (index < 0) return 0;
-      sample = index - origin_;
-    }
-    return read(row_ + sample * kStride, x % kParts);
+    return emphasized(x, [&](int back) { return extended(x - back); });
+  }
+
+  // By so much, the mean of raw() exceeds what is to be removed from it: Kaldi removes the mean before the emphasis.
+  SPECTRAL_INLINE Complex<float> excess_mean() const {
+    const auto of = [&](int part) {
+      return args_.pre_emphasis / Shape.size * (extended(kLast - kParts + part) - extended(kFirst + part));
+    };
+    return Shape.emphasized ? Complex<float>{of(0), of(kParts - 1)} : Complex<float>{0, 0};
   }
 
   SPECTRAL_INLINE float weight(int x, int /*y*/) const {
@@ -45,7 +48,9 @@ class FrameLoad {
   SPECTRAL_INLINE bool is_inside() const { return inside_; }
   // As raw(), for a row that is_inside().
   SPECTRAL_INLINE float inner(int x, int /*y*/) const {
-    return read(row_ + Int64{kParts == 2 ? x >> 1 : x} * kStride, x & (kParts - 1));
+    return emphasized(x, [&](int back) {
+      return read(row_ + Int64{kParts == 2 ? (x - back) >> 1 : x - back} * kStride, x & (kParts - 1));
+    });
   }
 
   // Whether inner_pair() can read floats x and x + 1 at once, for even x.
@@ -59,7 +64,10 @@ class FrameLoad {
   template <int Floats, class Slots, class Team>
   SPECTRAL_INLINE void fill(const Team& team, Complex<float> (&points)[Slots::kCount]) const {
     const Byte* const own = row_ + Int64{team.lane} * (Floats / kParts) * kStride;
-    const auto read_own = [&](int x) { return read(own + Int64{x / kParts} * kStride, x % kParts); };
+    const auto read_own = [&](int x) {
+      return emphasized(x + Floats * team.lane,
+                        [&](int back) { return read(own + Int64{x / kParts - back / kParts} * kStride, x % kParts); });
+    };
     if (const float* staged = stage_together(team)) {
       fill_each<Floats, Slots, false>(team, points, own, [&](int x) { return staged[x + Floats * team.lane]; });
     } else if (team.any_team(!inside_)) {
@@ -93,8 +101,28 @@ class FrameLoad {
   static constexpr int kStride = sample_stride(Shape);
   static constexpr int kTableFirst = kParts == 2 ? Shape.offset : kFirst / 2 * 2;  // The first weight's sample.
   // Whether the two floats of a point are neighbours in memory.
-  static constexpr bool kHasPairs =
-      Shape.mixed == 1 && Shape.format != SampleFormat::s24 && (kParts == 2 ? !Shape.planar : kStride == kBytes);
+  static constexpr bool kHasPairs = Shape.mixed == 1 && !Shape.emphasized && Shape.format != SampleFormat::s24 &&
+                                    (kParts == 2 ? !Shape.planar : kStride == kBytes);
+
+  // Float `x` of the row. `read_back(n)` gives the one that lies n floats before it.
+  template <class Read>
+  SPECTRAL_INLINE float emphasized(int x, const Read& read_back) const {
+    if constexpr (Shape.emphasized) {
+      return fmaf(-args_.pre_emphasis, read_back(x >= kFirst + kParts ? int{kParts} : 0), read_back(0));
+    } else {
+      return read_back(0);
+    }
+  }
+
+  SPECTRAL_INLINE float extended(int x) const {
+    Int64 sample = x / kParts;
+    if (!inside_) {
+      const Int64 index = extended_index(Shape, origin_ + sample, args_.length);
+      if (index < 0) return 0;
+      sample = index - origin_;
+    }
+    return read(row_ + sample * kStride, x % kParts);
+  }
 
   SPECTRAL_INLINE float read(const Byte* sample, int part) const {
     const Int64 next = channel_stride(Shape, args_);
@@ -123,7 +151,7 @@ class FrameLoad {
   template <class Team>
   SPECTRAL_INLINE const float* stage_together(const Team& team) const {
     constexpr int kTeams = Team::kPerBlock;
-    if constexpr (Shape.channels > 1 && !Shape.planar && kTeams > 1 && kStride >= 16) {
+    if constexpr (Shape.channels > 1 && !Shape.planar && !Shape.emphasized && kTeams > 1 && kStride >= 16) {
       const int first_row = blockIdx.x * kTeams;
       if (first_row + kTeams > launch_.rows || launch_.frames_per_partial_sum > 1 || args_.signal_frames != 0)
         return nullptr;
@@ -180,13 +208,14 @@ class FrameLoad {
   }
 
   template <int Floats, class Slots, class Team>
-  static SPECTRAL_INLINE void remove_mean(const Team& team, Complex<float> (&points)[Slots::kCount]) {
+  SPECTRAL_INLINE void remove_mean(const Team& team, Complex<float> (&points)[Slots::kCount]) const {
     Complex<float> sum{0, 0};
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Slots::kCount; ++slot) sum = {sum.re + points[slot].re, sum.im + points[slot].im};
     const auto mean_of = [&](double part) { return static_cast<float>(team.sum(part) / Shape.size); };
-    const float re = mean_of(kParts == 2 ? sum.re : double{sum.re} + sum.im);
-    const float im = kParts == 2 ? mean_of(sum.im) : re;
+    const Complex<float> excess = excess_mean();
+    const float re = mean_of(kParts == 2 ? sum.re : double{sum.re} + sum.im) - excess.re;
+    const float im = kParts == 2 ? mean_of(sum.im) - excess.im : re;
     SPECTRAL_UNROLL
     for (int slot = 0; slot < Slots::kCount; ++slot) {
       if (covers<Floats, Slots>(team, slot, 0)) points[slot].re -= re;

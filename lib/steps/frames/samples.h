@@ -21,6 +21,7 @@ struct FrameShape {
   int reflected = 0;  // Samples mirrored past each end of the signal.
   int remove_mean = 0;
   int windowed = 0;  // Whether the window's values differ.
+  int emphasized = 0;
 
   bool operator==(const FrameShape&) const = default;
 };
@@ -36,6 +37,7 @@ struct FrameArgs {
   Int64 signal_stride = 0;
   int signal_frames = 0;  // 0 for one signal.
   int first_frame = 0;    // That of row 0.
+  float pre_emphasis = 0;
 };
 
 // Where a frame of a job lies.

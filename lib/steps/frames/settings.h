@@ -3,6 +3,7 @@
 #include <spectral/layout.h>
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace spectral {
@@ -33,6 +34,8 @@ struct Frames {
   bool iq = false;
   double center_frequency = 0;
   bool remove_mean = false;
+  double pre_emphasis = 0;
+  std::string window_location{};  // A .npy file, in place of `window`.
 
   bool operator==(const Frames&) const = default;
 };

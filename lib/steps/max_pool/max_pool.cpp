@@ -18,7 +18,7 @@ void set_ranges(void* step, const Table& array) {
 }
 
 Layout max_pool_layout(const MaxPool& pool, const Layout& input) {
-  require(input.content == Content::bins && input.dimensions == 1 && input.domain != Domain::correlation,
+  require(input.content == Content::bins && input.dimensions == 1 && has_powers(input),
           "levels are pooled from 1-D spectra or bands");
   require_powers("a picture of levels", input);
   require(!pool.ranges.empty() && pool.ranges.size() <= kMaxBands, "a pool has 1 to ", kMaxBands, " ranges");

@@ -1,13 +1,16 @@
-// The mel filter bank, as librosa makes it.
+// The mel filter bank, as librosa or Kaldi makes it, and its cepstrum.
 #include <algorithm>
 #include <bit>
 
 #include "core/geometry.h"
 #include "core/mel_scale.h"
 #include "steps/filter_bank/filter_bank.h"
+#include "steps/mel/dct.h"
 
 namespace spectral {
 namespace {
+
+constexpr int kMaxCoefficients = 1024;
 
 Description describe_mel() {
   return {"mel",
@@ -17,15 +20,22 @@ Description describe_mel() {
                  {.name = "min-frequency", .help = "Where the first band starts, but no lower than 0", .unit = "Hz"}),
            bound(&Mel::max_frequency,
                  {.name = "max-frequency", .help = "Where the last band ends; inf is half the rate", .unit = "Hz"}),
-           bound(&Mel::scale, {.name = "mel-scale",
-                               .help = "The frequency warping",
-                               .choices = {"MelScale",
-                                           {{"slaney", "Linear up to 1 kHz, and then logarithmic, as in librosa"},
-                                            {"htk", "2595 log10(1 + f / 700)"}}}}),
+           bound(&Mel::scale,
+                 {.name = "mel-scale",
+                  .help = "The frequency warping",
+                  .choices = {"MelScale",
+                              {{"slaney", "Linear up to 1 kHz, and then logarithmic, as in librosa"},
+                               {"htk", "2595 log10(1 + f / 700)"},
+                               {"kaldi", "The same, with triangles that are straight in mels and not in Hz"}}}}),
            bound(&Mel::norm, {.name = "norm",
                               .help = "The height of the triangles",
                               .choices = {"MelNorm", {{"slaney", "Equal areas"}, {"none", "Tops of 1"}}}}),
-           bound(&Mel::output, band_output_setting()), bound(&Mel::floor, band_floor_setting())}};
+           bound(&Mel::output, band_output_setting()), bound(&Mel::floor, band_floor_setting()),
+           bound(&Mel::gain, band_gain_setting()),
+           bound(&Mel::cepstrum,
+                 {.name = "cepstrum",
+                  .help = "So many MFCCs in place of the bands: of their logarithm, which is dB for output=power",
+                  .range = {0, kMaxCoefficients}})}};
 }
 
 // Band n rises from corner n to corner n + 1, and falls to corner n + 2. In Hz.
@@ -35,7 +45,7 @@ double mel_corner(const Layout& bands, int index) {
   return from_mel(lowest + index * spacing, bands.mel_scale);
 }
 
-Layout mel_layout(const Mel& mel, const Layout& input) {
+Layout mel_bands_layout(const Mel& mel, const Layout& input) {
   require_signal_spectra("cudamel", input);
   require(!input.iq, "mel bands are of real signals: set iq=false on cudaframer");
   Layout layout = band_layout(input, Domain::mel, mel.bands, mel.output, mel.floor);
@@ -48,7 +58,29 @@ Layout mel_layout(const Mel& mel, const Layout& input) {
   return layout;
 }
 
-Lowering lower_mel(const Mel& mel, const Layout& input, const Layout& output) {
+Layout mel_layout(const Mel& mel, const Layout& input) {
+  Layout layout = mel_bands_layout(mel, input);
+  if (mel.cepstrum == 0) return layout;
+  require(mel.cepstrum <= mel.bands, "cepstrum=", mel.cepstrum, " is more than bands=", mel.bands,
+          ": use at most that");
+  layout = band_layout(input, Domain::cepstrum, mel.cepstrum, Output::power, mel.floor);
+  layout.row_type = ArrayType{ElementType::float32, {{"coefficient", mel.cepstrum}}};
+  return layout;
+}
+
+// The orthonormal DCT-II, as a bank that takes the logarithms as they are.
+Stage cepstrum_stage(const Mel& mel, Layout bands) {
+  std::vector<BandWeights> cosines(mel.cepstrum);
+  for (int order = 0; order < mel.cepstrum; ++order) {
+    for (int band = 0; band < mel.bands; ++band) cosines[order].weights.push_back(dct_weight(order, band, mel.bands));
+  }
+  bands.output = Output::power;
+  return band_sum_stage(bands, cosines, Output::power, mel.floor, 1);
+}
+
+Lowering lower_mel(const Mel& mel, const Layout& input, const Layout& /*output*/) {
+  const Layout output = mel_bands_layout(mel, input);
+  const auto warped = [&](double hz) { return mel.scale == MelScale::kaldi ? to_mel(hz, mel.scale) : hz; };
   const double hz_per_bin = static_cast<double>(input.rate) / input.x.fft_size;
   const auto kept = [&](double bin) {
     return static_cast<int>(std::clamp<double>(bin - input.first_bin, 0, input.bins - 1));
@@ -60,16 +92,21 @@ Lowering lower_mel(const Mel& mel, const Layout& input, const Layout& output) {
     const double right = mel_corner(output, number + 2);
     BandWeights& band = bands.emplace_back(BandWeights{kept(std::floor(left / hz_per_bin) + 1)});
     for (int bin = band.first; bin <= kept(std::ceil(right / hz_per_bin) - 1); ++bin) {
-      const double hz = bin_hz(input, bin);
-      const double weight = std::max(0.0, std::min((hz - left) / (top - left), (right - hz) / (right - top)));
+      const double at = warped(bin_hz(input, bin));
+      const double weight = std::max(0.0, std::min((at - warped(left)) / (warped(top) - warped(left)),
+                                                   (warped(right) - at) / (warped(right) - warped(top))));
       band.weights.push_back(static_cast<float>(weight * (mel.norm == MelNorm::slaney ? 2 / (right - left) : 1)));
     }
   }
-  return {{band_sum_stage(input, bands, mel.output, mel.floor)}};
+  const Output unit = mel.cepstrum > 0 && mel.output == Output::power ? Output::db : mel.output;
+  Lowering lowering{{band_sum_stage(input, bands, unit, mel.floor, mel.gain)}};
+  if (mel.cepstrum > 0) lowering.stages.push_back(cepstrum_stage(mel, output));
+  return lowering;
 }
 
 // About bands that have no bin of `input` between their outer corners.
-std::string advise_on_mel(const Mel& mel, const Layout& input, const Layout& output) {
+std::string advise_on_mel(const Mel& mel, const Layout& input, const Layout& /*output*/) {
+  const Layout output = mel_bands_layout(mel, input);
   const double hz_per_bin = static_cast<double>(input.rate) / input.x.fft_size;
   const double first_hz = bin_hz(input, 0);
   const double last_hz = bin_hz(input, input.bins - 1);

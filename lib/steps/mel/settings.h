@@ -6,7 +6,7 @@
 
 namespace spectral {
 
-// Spectra to mel bands of their power.
+// Spectra to mel bands of their power, or to the cepstrum of those.
 struct Mel {
   int bands = 80;
   double min_frequency = -std::numeric_limits<double>::infinity();
@@ -15,6 +15,8 @@ struct Mel {
   MelNorm norm = MelNorm::slaney;
   Output output = Output::power;
   double floor = 1e-10;
+  double gain = 1;
+  int cepstrum = 0;
 
   bool operator==(const Mel&) const = default;
 };

@@ -3,14 +3,14 @@
 
 #include "steps/overlap_add/overlap_add.h"
 #include "steps/overlap_add/signal_rebuilder.h"
-#include "stream/placement.h"
+#include "stream/intake.h"
 
 namespace spectral {
 namespace {
 
 class OverlapAddAccumulator final : public Accumulator {
  public:
-  bool has_stages() const override { return false; }
+  int own_kernels() const override { return 1; }
 
   void update(const Step& step, const Layout& input, Results& /*results*/) override {
     settings_ = std::get<OverlapAdd>(step);
@@ -21,8 +21,10 @@ class OverlapAddAccumulator final : public Accumulator {
     require(input.source != nullptr || input.frames == 0,
             "an overlap-add needs the source of its rows: put it in one stream with that");
     if (!input.source) return;
-    const Block rows = input.frames > 0 ? take_rows(input, link) : Block{};
-    if (!workspace_) workspace_.emplace();
+    const Block rows = intake_.take(input, link, [this](const std::shared_ptr<Gpu>& gpu) {
+      signal_.move_to(gpu);
+      picture_.reset();
+    });
     if (const auto* signal = std::get_if<SignalCopy>(&input.source->part))
       return add_frames(*signal, input, rows, results);
     add_tiles(std::get<PictureCopy>(input.source->part), input, rows, results);
@@ -32,24 +34,9 @@ class OverlapAddAccumulator final : public Accumulator {
   void reset() override { signal_ = {}; }
 
  private:
-  // Computes the rows if nobody has, and goes where they lie unless told otherwise.
-  Block take_rows(const Batch& input, Link& link) {
-    const std::optional<Task> task = link.join(input);
-    Block rows = task ? task->chain->executor->execute(*task).block : input.block();
-    const Chain& own = *link.own_chain();
-    std::shared_ptr<Gpu> gpu = own.placement.backend == Backend::cpu && !task ? nullptr : rows.gpu;
-    if (own.placement.backend == Backend::cuda && !gpu) gpu = open_gpu(own.placement);
-    if (workspace_ && workspace_->gpu() == gpu) return rows;
-    signal_.move_to(gpu);
-    picture_.reset();
-    workspace_.emplace(gpu);
-    if (!task) link.observer().plan_started({gpu != nullptr, gpu ? "fused" : "simd", 1, own.name});
-    return rows;
-  }
-
   void add_frames(const SignalCopy& source, const Batch& input, const Block& rows, Results& results) {
     const Samples samples = signal_.add(source, {input_, input.first_frame, input.frames, rows, input.provenance},
-                                        settings_.tail == Ringing::keep, *workspace_);
+                                        settings_.tail == Ringing::keep, intake_.workspace());
     if (samples.begin == samples.end) return;
     if (std::exchange(output_signal_, source.frames.signal) != source.frames.signal)
       signal_layout_ = std::make_shared<const Layout>(signal_layout(source.frames.signal));
@@ -59,7 +46,7 @@ class OverlapAddAccumulator final : public Accumulator {
   }
 
   void add_tiles(const PictureCopy& source, const Batch& input, const Block& rows, Results& results) {
-    Workspace& on = *workspace_;
+    Workspace& on = intake_.workspace();
     const Picture& picture = source.tiles.picture;
     if (!picture_ || tiles_ != source.tiles) picture_.emplace(tiles_ = source.tiles, input_, on.gpu());
     const std::size_t bytes = source.arrangement.bytes;
@@ -75,7 +62,7 @@ class OverlapAddAccumulator final : public Accumulator {
 
   OverlapAdd settings_;
   Layout input_;
-  std::optional<Workspace> workspace_;
+  Intake intake_;
 
   SignalRebuilder signal_;
   std::optional<Signal> output_signal_;
@@ -87,6 +74,8 @@ class OverlapAddAccumulator final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_overlap_add_accumulator() { return std::make_unique<OverlapAddAccumulator>(); }
+std::unique_ptr<Accumulator> make_overlap_add_accumulator(const OverlapAdd& /*settings*/) {
+  return std::make_unique<OverlapAddAccumulator>();
+}
 
 }  // namespace spectral

@@ -11,12 +11,7 @@ namespace {
 Description describe_overlap_add() {
   return {"overlap-add",
           "Puts frames or tiles back into the audio or video that they came from",
-          {bound(&OverlapAdd::tail,
-                 {.name = "tail",
-                  .help = "What becomes of a FIR filter's response past the source's end",
-                  .choices = {"Ringing",
-                              {{"drop", "The output is as long as the source"}, {"keep", "The filter rings out"}}},
-                  .change = Change::new_values})}};
+          {bound(&OverlapAdd::tail, ringing_setting())}};
 }
 
 Layout overlap_add_layout(const OverlapAdd& /*settings*/, const Layout& input) {
@@ -28,10 +23,10 @@ Lowering refuse_a_plan(const OverlapAdd& /*settings*/, const Layout& /*input*/, 
   throw SettingsError("an overlap-add needs its source: use a Stream, SignalOverlapAdd or PictureOverlapAdd");
 }
 
-Layout layout_of_source(const Source& source, const Layout& input) {
+Layout layout_of_source(const OverlapAdd& settings, const Source& source, const Layout& input) {
   if (const auto* frames = std::get_if<Frames>(&source)) return signal_layout(frames->signal);
   if (const auto* tiles = std::get_if<Tiles>(&source)) return picture_layout(dense_arrangement(tiles->picture).bytes);
-  return overlap_add_layout({}, input);
+  return overlap_add_layout(settings, input);
 }
 
 Cadence cadence_of_source(const OverlapAdd& settings, const Layout& input, const Cadence& /*frames*/, Int64 length) {
@@ -40,6 +35,13 @@ Cadence cadence_of_source(const OverlapAdd& settings, const Layout& input, const
 }
 
 }  // namespace
+
+Setting ringing_setting() {
+  return {.name = "tail",
+          .help = "What becomes of a FIR filter's response past the source's end",
+          .choices = {"Ringing", {{"drop", "The output is as long as the source"}, {"keep", "The filter rings out"}}},
+          .change = Change::new_values};
+}
 
 PassCode overlap_add_code(const SignalSumShape& shape) {
   return {"steps/overlap_add/overlap_add.cuh", "SignalSumArgs",

@@ -12,11 +12,14 @@ namespace spectral {
 PassCode overlap_add_code(const SignalSumShape& shape);
 PassCode overlap_add_code(const PictureSumShape& shape);
 
+// The setting `tail`, without its member.
+Setting ringing_setting();
+
 // What an overlap-add gives.
 Layout signal_layout(const Signal& signal);
 Layout picture_layout(std::size_t bytes);
 
-std::unique_ptr<Accumulator> make_overlap_add_accumulator();
+std::unique_ptr<Accumulator> make_overlap_add_accumulator(const OverlapAdd& settings);
 
 struct internal::OverlapAddAccess {
   // From now on `adder` takes its source for silence, and reads none. It gives that where the summed squares of the

@@ -66,12 +66,14 @@ struct SignalOverlapAdd::State {
   }
 };
 
-SignalOverlapAdd::SignalOverlapAdd(const Frames& frames, const Layout& rows, bool rings_out,
+SignalOverlapAdd::SignalOverlapAdd(const Frames& given, const Layout& rows, bool rings_out,
                                    const std::shared_ptr<Gpu>& gpu) {
+  const auto frames = std::get<Frames>(resolved(given));
   Layout expected = source_layout(frames);
   expected.taps = rows.taps;
   require(layout_of({Rows{rows}, {}}) == expected, "the frames are not of the shape that their source was cut into");
   require(!frames.signal.planar, "an overlap-add takes an interleaved signal");
+  require(frames.pre_emphasis == 0, "an overlap-add cannot undo pre-emphasis: set pre-emphasis=0 on cudaframer");
   const bool is_fir = rows.taps > 0;
   require(!is_fir ||
               (frames.tail == Tail::pad && !frames.remove_mean && (!frames.center || frames.pad_mode == PadMode::zero)),

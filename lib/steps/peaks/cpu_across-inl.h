@@ -22,7 +22,8 @@ class SearchAcross {
  public:
   // Frames often come one at a time, which wastes the other lanes.
   static bool takes(const PeakShape& shape) {
-    return shape.max_peaks <= kMostPeaks && shape.bins.width == spectrum_width(shape.bins.transform) &&
+    return shape.max_peaks <= kMostPeaks && shape.floor.cells == 0 &&
+           shape.bins.width == spectrum_width(shape.bins.transform) &&
            Int64{shape.bins.width + 2} * shape.bins.transform.height <= (shape.dimensions == 1 ? 400 : kCellMask);
   }
 

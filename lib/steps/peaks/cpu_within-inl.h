@@ -46,8 +46,9 @@ class SearchWithin {
     const Rules rules{shape, values, row};
     taken_.clear();
     search(rules, make_bounds(powers, rules.is_ignored_dc(0)));
-    std::fill(out + 4 * taken_.size(), out + std::ptrdiff_t{4} * shape.max_peaks, not_a_number());
-    for (std::size_t rank = 0; rank < taken_.size(); ++rank) rules.describe(taken_[rank], out + 4 * rank);
+    const std::size_t floats = slot_floats(shape);
+    std::fill(out + floats * taken_.size(), out + floats * shape.max_peaks, not_a_number());
+    for (std::size_t rank = 0; rank < taken_.size(); ++rank) rules.describe(taken_[rank], out + floats * rank);
   }
 
  private:
@@ -209,7 +210,7 @@ class SearchWithin {
         Candidate peak = rules.template candidate<false>(position);
         if (peak.is_plateau) [[unlikely]]
           peak = walk_from(shape_, rules.values, rules.row, position);
-        if (!(peak.power > 0) || !rules.is_prominent(peak, highland)) continue;
+        if (!(peak.power > 0) || !rules.stands_out(peak, highland)) continue;
         found_.push_back(peak);
         if (shape_.max_peaks == 1) floor = std::max(floor, peak.power);
       }

@@ -26,44 +26,53 @@ float saturated(double value, double lowest = -std::numeric_limits<float>::max()
 Description describe_peaks() {
   using enum Change;
   constexpr const char* kFrequency = "Hz or cycles a pixel";
-  return {"peaks",
-          "Finds the strongest peaks of each spectrum or correlation",
-          {bound(&Peaks::max_peaks, {.name = "max-peaks", .help = "Peaks a row", .range = {1, kMaxPeaks}}),
-           bound(&Peaks::threshold, {.name = "threshold",
-                                     .help = "The lowest level of a peak, or for a correlation its lowest height",
-                                     .unit = "dBFS",
+  return {
+      "peaks",
+      "Finds the strongest peaks of each spectrum or correlation",
+      {bound(&Peaks::max_peaks, {.name = "max-peaks", .help = "Peaks a row", .range = {1, kMaxPeaks}}),
+       bound(&Peaks::threshold, {.name = "threshold",
+                                 .help = "The lowest level of a peak, or for a correlation its lowest height",
+                                 .unit = "dBFS",
+                                 .change = each_frame}),
+       bound(&Peaks::prominence, {.name = "prominence",
+                                  .help = "How far a peak of a 1-D spectrum stands out, as SciPy measures it",
+                                  .unit = "dB",
+                                  .range = {0},
+                                  .change = new_values}),
+       bound(&Peaks::min_distance, {.name = "min-distance",
+                                    .help = "The least distance between peaks",
+                                    .unit = "bins",
+                                    .range = {0},
+                                    .change = new_values}),
+       bound(&Peaks::min_frequency, {.name = "min-frequency",
+                                     .help = "The lowest frequency of a peak",
+                                     .unit = kFrequency,
                                      .change = each_frame}),
-           bound(&Peaks::prominence, {.name = "prominence",
-                                      .help = "How far a peak of a 1-D spectrum stands out, as SciPy measures it",
-                                      .unit = "dB",
-                                      .range = {0},
-                                      .change = new_values}),
-           bound(&Peaks::min_distance, {.name = "min-distance",
-                                        .help = "The least distance between peaks",
-                                        .unit = "bins",
-                                        .range = {0},
-                                        .change = new_values}),
-           bound(&Peaks::min_frequency, {.name = "min-frequency",
-                                         .help = "The lowest frequency of a peak",
-                                         .unit = kFrequency,
-                                         .change = each_frame}),
-           bound(&Peaks::max_frequency, {.name = "max-frequency",
-                                         .help = "The highest frequency of a peak",
-                                         .unit = kFrequency,
-                                         .change = each_frame}),
-           bound(&Peaks::max_lag, {.name = "max-lag",
-                                   .help = "The longest lag of a correlation's peak",
-                                   .unit = "seconds or pixels",
-                                   .range = {0},
-                                   .change = each_frame}),
-           bound(&Peaks::interpolation,
-                 {.name = "interpolation",
-                  .help = "How a peak is placed between bins",
-                  .choices = {"Interpolation",
-                              {{"parabolic", "At the top of a parabola through three bins"}, {"none", "At its bin"}}},
-                  .change = new_values}),
-           bound(&Peaks::ignore_dc,
-                 {.name = "ignore-dc", .help = "Bin 0 of a real spectrum is never a peak", .change = new_values})}};
+       bound(&Peaks::max_frequency, {.name = "max-frequency",
+                                     .help = "The highest frequency of a peak",
+                                     .unit = kFrequency,
+                                     .change = each_frame}),
+       bound(&Peaks::max_lag, {.name = "max-lag",
+                               .help = "The longest lag of a correlation's peak",
+                               .unit = "seconds or pixels",
+                               .range = {0},
+                               .change = each_frame}),
+       bound(&Peaks::interpolation,
+             {.name = "interpolation",
+              .help = "How a peak is placed between bins",
+              .choices = {"Interpolation",
+                          {{"parabolic", "At the top of a parabola through three bins"}, {"none", "At its bin"}}},
+              .change = new_values}),
+       bound(&Peaks::ignore_dc,
+             {.name = "ignore-dc", .help = "Bin 0 of a real spectrum is never a peak", .change = new_values}),
+       bound(&Peaks::snr,
+             {.name = "snr",
+              .help = "How far a peak of a 1-D spectrum lies over the floor around it; any but -inf adds the value snr",
+              .unit = "dB",
+              .change = new_values}),
+       bound(&Peaks::floor_bins, {.name = "floor-bins",
+                                  .help = "On each side of a peak, so many unpadded bins make the floor for snr",
+                                  .range = {1, 4096}})}};
 }
 
 void check_peak_values(const Peaks& peaks, const Layout& input) {
@@ -78,8 +87,17 @@ void check_peak_values(const Peaks& peaks, const Layout& input) {
   check_band(peaks.min_frequency, peaks.max_frequency);
 }
 
+bool has_snr(const Peaks& peaks) { return peaks.snr > -HUGE_VAL; }
+
+FloorShape floor_shape(const Peaks& peaks, const Layout& input) {
+  if (!has_snr(peaks)) return {};
+  return {peaks.floor_bins, static_cast<int>(std::lround(1.0 * input.x.fft_size / input.x.size))};
+}
+
 Layout peaks_layout(const Peaks& peaks, const Layout& input) {
   require(input.content == Content::bins, "a peak search takes bins: put an FFT before it");
+  require(input.domain != Domain::cross_spectrum,
+          "a peak search takes no cross spectra: set output=correlation on cudacorrelate");
   require(input.domain == Domain::spectrum || input.domain == Domain::correlation,
           "mel bands and other bands have no peaks with a frequency: put cudapeak before cudamel or the like, behind a "
           "tee");
@@ -88,6 +106,13 @@ Layout peaks_layout(const Peaks& peaks, const Layout& input) {
   Layout layout = input;
   layout.content = Content::peaks;
   layout.max_peaks = peaks.max_peaks;
+  if (!has_snr(peaks)) return layout;
+  require(input.domain == Domain::spectrum && input.dimensions == 1, "snr=", peaks.snr,
+          " applies to 1-D spectra only: use threshold");
+  const int least = 2 * (kGuardCells + 1) * floor_shape(peaks, input).stride + 1;
+  require(input.bins >= least, "snr=", peaks.snr, " needs ", least, " bins to find a floor, and the input has ",
+          input.bins);
+  layout.peak_extras = {PeakExtra::snr};
   return layout;
 }
 
@@ -116,7 +141,8 @@ PeakValues peak_values(const Peaks& peaks, const Layout& input, const Bins& bins
           .least_share = static_cast<float>(least_share),
           .min_distance = peaks.min_distance,
           .interpolate = interpolate,
-          .ignore_dc = peaks.ignore_dc};
+          .ignore_dc = peaks.ignore_dc,
+          .floor_share = saturated(db_to_power(-peaks.snr))};
 }
 
 // As a kernel of its own, the search needs only `taken` complex values, for the peaks so far.
@@ -142,7 +168,8 @@ Stage spectrum_search(const Peaks& peaks, const Layout& input) {
                         .dimensions = input.dimensions,
                         .center_x = input.x.offset + input.x.size / 2,
                         .center_y = input.y.offset + input.y.size / 2,
-                        .max_peaks = peaks.max_peaks};
+                        .max_peaks = peaks.max_peaks,
+                        .floor = floor_shape(peaks, input)};
   const int length = row_bins(bins.shape);
   return {.make_kernel = [shape] { return cpu::make_kernel(shape); },
           .code = search_code({"steps/peaks/peaks.cuh", text("PeakStep<", constant("PeakShape", shape), ">")}, length,

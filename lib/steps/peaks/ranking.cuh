@@ -35,11 +35,12 @@ struct Ranking {
   static constexpr PeakShape kShape = Shape;
   static constexpr int kLanes = Team::kSize;
   static constexpr int kMost = most_peaks(Shape);
+  static constexpr int kSlotFloats = slot_floats(Shape);
 
   const Team& team;
   const PeakRow<Shape> row;
   int* const taken;  // Has room for kMost positions.
-  float4* const slots;
+  float* const slots;
   int found = 0;
   Candidate offer;
   Highland highland;
@@ -52,7 +53,7 @@ struct Ranking {
       : team(team),
         row(row),
         taken(taken),
-        slots(reinterpret_cast<float4*>(launch.output) + Int64{team.row} * Shape.max_peaks) {}
+        slots(reinterpret_cast<float*>(launch.output) + Int64{team.row} * Shape.max_peaks * kSlotFloats) {}
 
   SPECTRAL_INLINE PeakRules<PeakRow<Shape>> rules() const { return {Shape, row.values, row}; }
 
@@ -76,13 +77,22 @@ struct Ranking {
     for (int rank = 0; kMost > 1 && rank < found; ++rank) {
       if (rules().are_too_close(peak.position, taken[rank])) return;
     }
-    if (rules().is_prominent(peak, highland)) offer = peak;
+    if (rules().stands_out(peak, highland)) offer = peak;
+  }
+
+  SPECTRAL_INLINE void store(int rank, const float (&slot)[5]) const {
+    if constexpr (kSlotFloats == 4) {
+      reinterpret_cast<float4*>(slots)[rank] = make_float4(slot[0], slot[1], slot[2], slot[3]);
+    } else {
+      SPECTRAL_UNROLL
+      for (int at = 0; at < kSlotFloats; ++at) slots[rank * kSlotFloats + at] = slot[at];
+    }
   }
 
   SPECTRAL_INLINE void write(int rank, const Candidate& peak) const {
-    float slot[4];
+    float slot[5];
     rules().describe(peak, slot);
-    if (team.has_row) slots[rank] = make_float4(slot[0], slot[1], slot[2], slot[3]);
+    if (team.has_row) store(rank, slot);
   }
 
   // If so for any lane, the team's ranks are void.
@@ -107,7 +117,7 @@ struct Ranking {
     const float unused = not_a_number();
 #pragma unroll 1
     for (int rank = found + team.lane; team.has_row && rank < Shape.max_peaks; rank += kLanes) {
-      slots[rank] = make_float4(unused, unused, unused, unused);
+      store(rank, {unused, unused, unused, unused, unused});
     }
   }
 };

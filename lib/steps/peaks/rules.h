@@ -2,6 +2,7 @@
 #pragma once
 
 #include "steps/fft/bins.h"
+#include "steps/peaks/local_floor.h"
 #include "steps/peaks/plateau.h"
 #include "steps/peaks/prominence.h"
 
@@ -13,6 +14,7 @@ struct PeakShape {
   int center_x = 0;  // The window's centre in the padded row, where phases are taken.
   int center_y = 0;
   int max_peaks = 1;
+  FloorShape floor{};
 
   bool operator==(const PeakShape&) const = default;
 };
@@ -32,6 +34,7 @@ struct PeakValues {
   int min_distance = 1;
   int interpolate = 0;
   int ignore_dc = 0;
+  float floor_share = 1;  // The floor has at most this share of a peak's power.
 };
 
 constexpr float kMaxPower = 3.4e38F;  // A row with more, or with NaN, has no peaks.
@@ -47,6 +50,9 @@ constexpr unsigned kRiseSlack = 1U << 20;
 
 // No two neighbours are both peaks.
 constexpr int most_peaks(const PeakShape& shape) { return lesser(shape.max_peaks, row_bins(shape.bins) / 2 + 1); }
+
+// Floats for each peak.
+constexpr int slot_floats(const PeakShape& shape) { return shape.floor.cells > 0 ? 5 : 4; }
 
 // The factor that makes a self-conjugate bin comparable with its neighbours. One at the dB floor is left as flat
 // as they are.
@@ -273,9 +279,13 @@ struct PeakRules {
     return peak.x * peak.x + peak.y * peak.y;
   }
 
-  // `last` is what the test of an earlier peak of the row has left.
-  SPECTRAL_INLINE bool is_prominent(const Candidate& peak, Highland& last) const {
-    if (shape.dimensions == 2 || values.prominence_ratio >= 1) return true;
+  SPECTRAL_INLINE LocalFloor<Row> floor_at(int position) const { return {row, shape.floor, width(), position}; }
+
+  // Whether it is far enough over the floor, and prominent. `last` is what the test of an earlier peak has left.
+  SPECTRAL_INLINE bool stands_out(const Candidate& peak, Highland& last) const {
+    if (shape.dimensions == 2) return true;
+    if (shape.floor.cells > 0 && !floor_at(peak.position).is_at_most(peak.power * values.floor_share)) return false;
+    if (values.prominence_ratio >= 1) return true;
     const Prominence<Row> prominence{row, width(), iq() && !is_cut(), values.prominence_ratio};
     return prominence.holds(peak.position, peak.is_plateau ? 3 * kLevelShare : 0, last);
   }
@@ -296,13 +306,15 @@ struct PeakRules {
     return (near(ax - bx, period()) && near(ay - by, height())) || (near(ax + bx, period()) && near(ay + by, height()));
   }
 
-  // Fills `slot` with x, y, level and phase.
+  // Fills `slot` with x, y, level, phase and any SNR.
   SPECTRAL_INLINE void describe(const Candidate& peak, float* slot) const {
     const int position = peak.position;
     slot[3] = not_a_number();
     slot[0] = peak.x * values.hz_per_bin;
     slot[1] = peak.y;
     slot[2] = kDbPerOctave * quick_log2(peak.power) + values.level_offset_db;
+    if (shape.dimensions == 1 && shape.floor.cells > 0)
+      slot[4] = kDbPerOctave * (quick_log2(peak.power) - quick_log2(greater(floor_at(position).power(), 1e-37F)));
     if (shape.bins.output != Output::complex) return;
     const int y = shape.dimensions == 2 ? static_cast<int>(static_cast<unsigned>(position) / width()) : 0;
     float turns = row.phase(position) * static_cast<float>(0.5 / kPi);

@@ -108,7 +108,7 @@ class BatchSearch {
       if (!(peak.power > 0)) continue;
       if (peak.power < settling) {
         batch_.queue[1 - side][atomicAdd(&batch_.queued[1 - side], 1)] = entry;
-      } else if (ranking_.rules().is_prominent(peak, ranking_.highland)) {
+      } else if (ranking_.rules().stands_out(peak, ranking_.highland)) {
         const int index = atomicAdd(&batch_.settled, 1);
         batch_.ranks[index] = Bits64{__float_as_uint(peak.power)} << 32 | static_cast<unsigned>(~peak.position);
         batch_.places[index] = {peak.mirrored ? -peak.x : peak.x, peak.y};

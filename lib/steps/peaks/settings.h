@@ -6,7 +6,8 @@
 
 namespace spectral {
 
-// Bins to their strongest peaks. All but `max_peaks` can change without a new plan.
+// Bins to their strongest peaks. All but `max_peaks`, `floor_bins` and whether there is an `snr` can change
+// without a new plan.
 struct Peaks {
   int max_peaks = 1;
   double threshold = -120;
@@ -17,6 +18,8 @@ struct Peaks {
   Interpolation interpolation = Interpolation::parabolic;
   bool ignore_dc = true;
   double max_lag = std::numeric_limits<double>::infinity();
+  double snr = -std::numeric_limits<double>::infinity();
+  int floor_bins = 32;
 
   bool operator==(const Peaks&) const = default;
 };

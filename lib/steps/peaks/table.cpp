@@ -19,21 +19,29 @@ char* write_seconds(char* to, char* last, double seconds) {
 
 }  // namespace
 
-std::span<const Column> peak_columns(const Layout& layout) {
+std::vector<Column> peak_columns(const Layout& layout) {
   using enum Column::Kind;
-  static constexpr Column kAudio[] = {{"frame", count},  {"time", seconds},        {"channel", integer},
-                                      {"rank", integer}, {"frequency", frequency}, {"level", single},
-                                      {"phase", single}};
-  static constexpr Column kVideo[] = {{"frame", count},       {"time", seconds}, {"x", integer}, {"y", integer},
-                                      {"component", integer}, {"rank", integer}, {"fx", single}, {"fy", single},
-                                      {"level", single},      {"phase", single}};
-  static constexpr Column kDelays[] = {kAudio[0], kAudio[1],         kAudio[2],
-                                       kAudio[3], {"delay", single}, {"height", single}};
-  static constexpr Column kShifts[] = {kVideo[0], kVideo[1],      kVideo[2],      kVideo[3],         kVideo[4],
-                                       kVideo[5], {"dx", single}, {"dy", single}, {"height", single}};
-  if (layout.domain == Domain::correlation) return layout.dimensions == 1 ? std::span<const Column>(kDelays) : kShifts;
-  if (layout.dimensions == 1) return kAudio;
-  return kVideo;
+  const bool is_audio = layout.dimensions == 1;
+  std::vector<Column> columns{{"frame", count, Column::frame}, {"time", seconds, Column::time}};
+  if (!is_audio) columns.insert(columns.end(), {{"x", integer, Column::x}, {"y", integer, Column::y}});
+  columns.push_back({is_audio ? "channel" : "component", integer, Column::component});
+  if (layout.domain != Domain::pitch) columns.push_back({"rank", integer, Column::rank});
+  // Null leaves a float of the slot out.
+  using Names = std::array<const char*, 4>;
+  const Names names = layout.domain == Domain::pitch ? Names{"frequency"}
+                      : layout.domain == Domain::correlation
+                          ? (is_audio ? Names{"delay", nullptr, "height"} : Names{"dx", "dy", "height"})
+                      : is_audio ? Names{"frequency", nullptr, "level", "phase"}
+                                 : Names{"fx", "fy", "level", "phase"};
+  int place = Column::slot;
+  for (const char* name : names) {
+    const bool is_hz = place == Column::slot && is_audio && layout.domain != Domain::correlation;
+    if (name != nullptr) columns.push_back({name, is_hz ? frequency : single, place});
+    ++place;
+  }
+  for (const PeakExtra extra : layout.peak_extras)
+    columns.push_back({kPeakExtraNames.at(static_cast<std::size_t>(extra)), single, place++});
+  return columns;
 }
 
 char* write_number(char* to, Column::Kind kind, double value) {

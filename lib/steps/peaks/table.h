@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <vector>
 
 namespace spectral {
 inline namespace internal {
@@ -13,11 +14,18 @@ inline namespace internal {
 struct Column {
   enum class Kind { count, integer, seconds, frequency, single };
 
+  // What it shows. The floats of a peak's slot come last.
+  enum Place : int { frame, time, x, y, component, rank, slot };
+
   const char* name;
   Kind kind;
+  int place = slot;
 };
 
-SPECTRAL_API std::span<const Column> peak_columns(const Layout& layout);
+// In columns and in caps, in the order of PeakExtra.
+inline constexpr std::array kPeakExtraNames{"clarity", "snr"};
+
+SPECTRAL_API std::vector<Column> peak_columns(const Layout& layout);
 
 constexpr int kMaxNumberChars = 32;
 
@@ -30,39 +38,33 @@ struct FrameLabel {
   double seconds = 0;       // In stream time.
 };
 
-// Calls `visit` with the values of the columns, for each peak in the rows of one frame. `label_of` takes a row's index.
+// Calls `visit` with the values of `columns`, for each peak in the rows of one frame. `label_of` takes a row's index.
 // With `empty_rows`, a row without a peak is visited once, with rank 0 and NaN for the peak's values.
 template <class LabelOf, class Visit>
-void each_peak(const Layout& layout, const float* slots, const LabelOf& label_of, const Visit& visit,
-               bool empty_rows = false) {
-  const std::size_t count = peak_columns(layout).size();
+void each_peak(const Layout& layout, std::span<const Column> columns, const float* slots, const LabelOf& label_of,
+               const Visit& visit, bool empty_rows = false) {
+  constexpr std::size_t kMostColumns = 16;
+  const int floats = layout.row_width();
   const double offset = layout.domain == Domain::spectrum ? layout.center_frequency : 0;
   std::size_t row = 0;
   for (const Grid& grid : layout.grids) {
     for (std::int64_t tile = 0; tile < std::int64_t{grid.columns} * grid.rows; ++tile) {
       for (const int component : grid.components) {
-        const float* slot = slots + 4 * row * layout.max_peaks;
+        const float* slot = slots + row * floats * layout.max_peaks;
         const FrameLabel label = label_of(row++);
-        const auto frame = static_cast<double>(label.number);
-        for (int rank = 0; rank < layout.max_peaks; ++rank, slot += 4) {
+        for (int rank = 0; rank < layout.max_peaks; ++rank, slot += floats) {
           if (std::isnan(slot[2]) && (rank > 0 || !empty_rows)) break;
-          if (layout.dimensions == 1) {
-            const double values[10] = {frame,   label.seconds, 1.0 * component, 1.0 * rank, offset + slot[0],
-                                       slot[2], slot[3]};
-            visit(std::span(values, count));
-          } else {
-            const double values[] = {frame,
-                                     label.seconds,
-                                     static_cast<double>(layout.x.center(tile % grid.columns)),
-                                     static_cast<double>(layout.y.center(tile / grid.columns)),
-                                     1.0 * component,
-                                     1.0 * rank,
-                                     slot[0],
-                                     slot[1],
-                                     slot[2],
-                                     slot[3]};
-            visit(std::span(values, count));
-          }
+          const double labels[] = {static_cast<double>(label.number),
+                                   label.seconds,
+                                   static_cast<double>(layout.x.center(tile % grid.columns)),
+                                   static_cast<double>(layout.y.center(tile / grid.columns)),
+                                   1.0 * component,
+                                   1.0 * rank,
+                                   layout.dimensions == 1 ? offset + slot[0] : slot[0]};
+          double values[kMostColumns];
+          for (std::size_t at = 0; const Column& column : columns)
+            values[at++] = column.place <= Column::slot ? labels[column.place] : slot[column.place - Column::slot];
+          visit(std::span<const double>(values, columns.size()));
         }
       }
     }

@@ -58,7 +58,7 @@ Description describe_tiles() {
        bound(&Tiles::remove_mean, {.name = "remove-mean", .help = "Subtract each tile's mean before the window"})}};
 }
 
-void number_components(Tiles& tiles) {
+void number_components(Tiles& tiles, TableFile& /*file*/) {
   const std::string list = std::exchange(tiles.component_names, "luma");
   if (list == "luma") return;
   require(tiles.components.empty(), "components and component_names are both set: keep one");
