@@ -74,8 +74,9 @@ Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit
 }
 
 int quick_fft_size(int size) {
-  const int step = std::max(1, static_cast<int>(std::bit_floor(static_cast<unsigned>(size))) / 4);
-  return round_up(size, step);
+  const int step = std::max(4, static_cast<int>(std::bit_floor(static_cast<unsigned>(size))) / 16);
+  for (size = round_up(size, step); largest_prime_factor(size) > 5;) size += step;
+  return size;
 }
 
 void check_band(double min_frequency, double max_frequency) {

@@ -36,7 +36,7 @@ inline bool has_powers(const Layout& layout) {
          layout.domain != Domain::cepstrum;
 }
 
-// The least size from `size` up whose FFT is among the quickest on both back ends.
+// A size from `size` up, and a multiple of 4, whose FFT is among the quickest on both back ends.
 SPECTRAL_API int quick_fft_size(int size);
 
 // Throws unless the frequencies make a band.

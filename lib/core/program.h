@@ -51,10 +51,10 @@ struct Transform {
 };
 
 struct Stage {
-  Int64 row_bytes = 0;  // Of its result.
-  std::function<std::unique_ptr<cpu::Kernel>()> make_kernel;
-  std::optional<Transform> transform{};  // A stage has either this,
-  StageCode code{};                      // or this.
+  Int64 row_bytes = 0;                                        // Of its result.
+  std::function<std::unique_ptr<cpu::Kernel>()> make_kernel;  // Null if the next stage's kernel does its work too.
+  std::optional<Transform> transform{};                       // A stage has either this,
+  StageCode code{};                                           // or this.
 
   // Kernel arguments, which can change without compiling anything.
   StageValues values{};

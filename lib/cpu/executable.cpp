@@ -19,6 +19,7 @@ RowLoop::RowLoop(const Program& program)
     : loader_(program.source.make_loader ? program.source.make_loader() : nullptr),
       row_floats_{program.source.row_bytes / 4} {
   for (std::size_t index = 0; index < program.stages.size(); ++index) {
+    if (!program.stages[index].make_kernel) continue;
     std::unique_ptr<Kernel> kernel = program.stages[index].make_kernel();
     if (kernel->is_only_shift() && !kernels_.empty() && kernels_.back()->take_over_shift()) continue;
     batch_rows_ = std::max(batch_rows_, kernel->batch_rows());

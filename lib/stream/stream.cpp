@@ -147,7 +147,7 @@ std::span<std::byte> Stream::push_uninitialized(std::size_t bytes) {
 }
 
 void Stream::push(std::span<const std::byte> samples) {
-  std::ranges::copy(samples, push_uninitialized(samples.size()).begin());
+  std::copy_n(samples.data(), samples.size(), push_uninitialized(samples.size()).data());
 }
 
 void Stream::push(const Block& samples, std::size_t bytes) {

@@ -48,7 +48,7 @@ const std::byte* Workspace::gather(std::span<const Bytes> pieces, std::size_t by
     if (home) {
       home->copy({to, piece.data(), piece.size()}, kThreadStream);
     } else {
-      std::ranges::copy(piece, to);
+      std::copy_n(piece.data(), piece.size(), to);
     }
     to += piece.size();
   }

@@ -1,9 +1,10 @@
-// The stages of a pitch on the CPU.
+// A pitch on the CPU, from the first transform on.
 #include <algorithm>
 #include <bit>
 #include <vector>
 
 #include "cpu/executable.h"
+#include "steps/fft/fft.h"
 #include "steps/pitch/pitch.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -16,58 +17,133 @@ HWY_BEFORE_NAMESPACE();
 namespace spectral::cpu::HWY_NAMESPACE {
 namespace {
 
-class PowerKernel final : public Kernel {
- public:
-  explicit PowerKernel(int size) : size_(size) {}
+// Each lane gets the sum up to itself, after `total`, which then takes in all.
+SPECTRAL_INLINE Real running_sum(Real terms, Real& total) {
+#if HWY_TARGET == HWY_SCALAR
+  return total += terms;
+#else
+  constexpr hn::RebindToSigned<Tag> kInts;
+  const auto from_lanes = [&](auto lanes)
+                              HWY_ATTR { return hn::TableLookupLanes(terms, hn::IndicesFromVec(Tag{}, lanes)); };
+  // Within each four lanes, and then from the last of each four.
+  terms += hn::ShiftLeftLanes<1>(Tag{}, terms);
+  terms += hn::ShiftLeftLanes<2>(Tag{}, terms);
+  SPECTRAL_UNROLL
+  for (int distance = 4; distance < kLanes; distance *= 2) {
+    const auto earlier = hn::Max(hn::Iota(kInts, -distance), hn::Zero(kInts));
+    terms += hn::IfThenZeroElse(hn::FirstN(Tag{}, distance), from_lanes(hn::Or(earlier, hn::Set(kInts, 3))));
+  }
+  const Real sums = terms + total;
+  total += from_lanes(hn::Set(kInts, kLanes - 1));
+  return sums;
+#endif
+}
 
-  void run(const void* /*values*/, RowSpan<const float> in, RowSpan<float> out, int count) override {
-    const std::ptrdiff_t size = size_;
-    const float gain = 1 / static_cast<float>(size);
-    for (int row = 0; row < count; ++row) {
-      const float* const bins = in[row];
-      float* const powers = out[row];
-      const auto power_at = [&](std::ptrdiff_t at) HWY_ATTR {
-        return unit_to_power(Output::complex, {bins[2 * at], bins[2 * at + 1]}) * gain;
-      };
-      powers[0] = power_at(0);
-      std::ptrdiff_t at = 1;
-      for (; at + kLanes - 1 <= size / 2; at += kLanes) {
-        const Complex<Real> bin = load_interleaved(bins + 2 * at);
-        const Real power = mul_add(bin.re, bin.re, bin.im * bin.im) * splat(gain);
-        store(power, powers + at);
-        store(hn::Reverse(Tag{}, power), powers + size - at - (kLanes - 1));
-      }
-      for (; at <= size / 2; ++at) powers[at] = powers[size - at] = power_at(at);
+// The powers P are real and even, so a transform of half the size n will do. That of
+//   P[k] + P[n - k] - 2 sin(pi k / n) (P[k] - P[n - k])
+// has the even lags as its real parts, and as its imaginary parts each odd lag's fall from the one before.
+class Autocorrelation {
+ public:
+  explicit Autocorrelation(int fft_size)
+      : half_(fft_size / 2),
+        pitch_(odd_lines(half_ + 2)),
+        transform_(cpu::make_kernel(TransformShape{.width = half_})),
+        sines_(half_ / 2 + 1),
+        cosines_(half_ / 2 + 1),
+        folded_(batch_rows() * pitch_),
+        bins_(batch_rows() * pitch_),
+        first_lags_(batch_rows()) {
+    for (int at = 0; at <= half_ / 2; ++at) {
+      sines_.get()[at] = static_cast<float>(2 * std::sin(kPi * at / half_));
+      cosines_.get()[at] = static_cast<float>((at == 0 ? 1 : 2) * std::cos(kPi * at / half_));
     }
   }
 
+  int batch_rows() const { return transform_->batch_rows(); }
+
+  SPECTRAL_INLINE void take(RowSpan<const float> spectra, int count) {
+    for (int row = 0; row < count; ++row) first_lags_[row] = fold(spectra[row], folded_.get() + row * pitch_);
+    transform_->run(nullptr, {folded_.get(), pitch_}, {bins_.get(), pitch_}, count);
+  }
+
+  // So many lags of one of those rows, or a few more. They last until the next take().
+  SPECTRAL_INLINE const float* lags(int row, int count) const {
+    float* const lags = bins_.get() + row * pitch_;
+    Real odd = splat(first_lags_[row]);
+    for (int at = 0; at < count; at += 2 * kLanes) {
+      const Complex<Real> bins = load_interleaved(lags + at);
+      store_interleaved({bins.re, running_sum(hn::Neg(bins.im), odd)}, lags + at);
+    }
+    return lags;
+  }
+
  private:
-  int size_;
+  // Returns lag 1.
+  SPECTRAL_INLINE float fold(const float* bins, float* folded) const {
+    const std::ptrdiff_t half = half_;
+    const float gain = 0.5F / static_cast<float>(half);
+    const auto powers_at = [&](std::ptrdiff_t at) HWY_ATTR {
+      const Complex<Real> bin = load_interleaved(bins + 2 * at);
+      return mul_add(bin.re, bin.re, bin.im * bin.im) * splat(gain);
+    };
+    Real sums = splat(0);
+    std::ptrdiff_t at = 0;
+    for (; at + kLanes <= half / 2; at += kLanes) {
+      const Real low = powers_at(at);
+      const Real high = hn::Reverse(Tag{}, powers_at(half - at - (kLanes - 1)));
+      const Real odd = load(sines_.get() + at) * (low - high);
+      store(low + high - odd, folded + at);
+      store(hn::Reverse(Tag{}, low + high + odd), folded + half - at - (kLanes - 1));
+      sums = mul_add(load(cosines_.get() + at), low - high, sums);
+    }
+    float sum = hn::GetLane(hn::SumOfLanes(Tag{}, sums));
+    for (; at <= half / 2; ++at) {
+      const float low = unit_to_power(Output::complex, {bins[2 * at], bins[2 * at + 1]}) * gain;
+      const float high = unit_to_power(Output::complex, {bins[2 * (half - at)], bins[2 * (half - at) + 1]}) * gain;
+      folded[at] = low + high - sines_.get()[at] * (low - high);
+      folded[half - at] = low + high + sines_.get()[at] * (low - high);
+      sum += cosines_.get()[at] * (low - high);
+    }
+    return sum;
+  }
+
+  int half_;
+  std::ptrdiff_t pitch_;
+  std::unique_ptr<Kernel> transform_;
+  Floats sines_;
+  Floats cosines_;
+  Floats folded_;
+  Floats bins_;
+  std::vector<float> first_lags_;
 };
 
 class YinKernel final : public Kernel {
  public:
   explicit YinKernel(const YinShape& shape)
       : shape_(shape),
-        count_(round_up(yin_lags(shape), kLanes)),
-        differences_(count_),
-        means_(count_),
-        per_pair_(count_),
-        per_lag_(count_) {
+        correlation_(shape.fft_size),
+        differences_(yin_lags(shape)),
+        means_(yin_lags(shape)),
+        per_pair_(yin_lags(shape)),
+        per_lag_(yin_lags(shape)) {
     for (int lag = 1; lag < yin_lags(shape); ++lag) {
       per_pair_.get()[lag] = 1 / static_cast<float>(shape.size - lag);
       per_lag_.get()[lag] = 1 / static_cast<float>(lag);
     }
   }
 
+  int batch_rows() const override { return correlation_.batch_rows(); }
   void take_source(RowSpan<const float> rows) override { frames_ = rows; }
 
   void run(const void* values, RowSpan<const float> in, RowSpan<float> out, int count) override {
-    const Lags<1> lags{differences_.get(), means_.get()};
     for (int row = 0; row < count; ++row) {
-      make_differences(frames_[row], in[row]);
-      const Yin<1> yin{shape_, *static_cast<const YinValues*>(values), lags,
-                       in[row][0] / static_cast<float>(shape_.size)};
+      if (row % batch_rows() == 0) correlation_.take({in[row], in.pitch}, std::min(batch_rows(), count - row));
+      const float* const correlation = correlation_.lags(row % batch_rows(), yin_lags(shape_));
+      make_differences(frames_[row], correlation);
+      const Yin<1> yin{shape_,
+                       *static_cast<const YinValues*>(values),
+                       {differences_.get(), means_.get()},
+                       correlation[0] / static_cast<float>(shape_.size)};
       yin.describe(best_lag(yin), out[row]);
     }
   }
@@ -78,22 +154,6 @@ class YinKernel final : public Kernel {
     float depth;
   };
 
-  // Each lane gets the sum up to itself, after `total`, which then takes in all.
-  static SPECTRAL_INLINE Real running_sum(Real terms, Real& total) {
-    constexpr hn::RebindToSigned<Tag> kInts;
-    const auto lane = hn::Iota(kInts, 0);
-    const auto from_lanes = [&](Real value, auto lanes)
-                                HWY_ATTR { return hn::TableLookupLanes(value, hn::IndicesFromVec(Tag{}, lanes)); };
-    SPECTRAL_UNROLL
-    for (int distance = 1; distance < kLanes; distance *= 2) {
-      const Real earlier = from_lanes(terms, hn::Max(lane - hn::Set(kInts, distance), hn::Zero(kInts)));
-      terms += hn::IfThenZeroElse(hn::FirstN(Tag{}, distance), earlier);
-    }
-    const Real sums = terms + total;
-    total += from_lanes(terms, hn::Set(kInts, kLanes - 1));
-    return sums;
-  }
-
   // Each lag's pairs lack two more samples than the last one's.
   SPECTRAL_INLINE void make_differences(const float* frame, const float* correlation) const {
     const Real energy = splat(correlation[0]);
@@ -103,8 +163,7 @@ class YinKernel final : public Kernel {
       const Real head = load(frame + lag - 1);
       const Real tail = hn::Reverse(Tag{}, load(frame + shape_.size - lag - (kLanes - 1)));
       const Real losses = running_sum(mul_add(head, head, tail * tail), lost);
-      const Real difference =
-          mul_sub(splat(2), energy - load_interleaved(correlation + 2 * lag).re, losses) * load(per_pair_.get() + lag);
+      const Real difference = mul_sub(splat(2), energy - load(correlation + lag), losses) * load(per_pair_.get() + lag);
       store(difference, differences_.get() + lag);
       store(running_sum(difference, sum) * load(per_lag_.get() + lag), means_.get() + lag);
     }
@@ -136,7 +195,7 @@ class YinKernel final : public Kernel {
   }
 
   YinShape shape_;
-  int count_;
+  Autocorrelation correlation_;
   Floats differences_;
   Floats means_;
   Floats per_pair_;  // The reciprocals of each lag's pairs,
@@ -147,8 +206,6 @@ class YinKernel final : public Kernel {
 
 }  // namespace
 
-Kernel* new_power_kernel(int size) { return new PowerKernel(size); }
-
 Kernel* new_yin_kernel(const YinShape& shape) { return new YinKernel(shape); }
 
 }  // namespace spectral::cpu::HWY_NAMESPACE
@@ -156,12 +213,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace spectral::cpu {
-
-HWY_EXPORT(new_power_kernel);
-
-std::unique_ptr<Kernel> make_power_kernel(int fft_size) {
-  return std::unique_ptr<Kernel>(HWY_DYNAMIC_DISPATCH(new_power_kernel)(fft_size));
-}
 
 HWY_EXPORT(new_yin_kernel);
 

@@ -17,7 +17,7 @@ Description describe_pitch() {
   return {"pitch",
           "Finds the fundamental frequency of audio, by YIN",
           {bound(&Pitch::min_frequency, {.name = "min-frequency",
-                                         .help = "The lowest pitch; a frame lasts three of its periods",
+                                         .help = "The lowest pitch; a frame lasts about three of its periods",
                                          .unit = "Hz",
                                          .range = {1}}),
            bound(&Pitch::max_frequency, {.name = "max-frequency", .help = "The highest pitch", .unit = "Hz"}),
@@ -39,7 +39,7 @@ YinShape least_shape(const Pitch& pitch, int rate) {
   require(longest >= 4 && longest <= kMaxFrameSize / 8, "min-frequency=", pitch.min_frequency,
           " does not suit a rate of ", rate, " Hz: use ", std::max(1.0, 8.0 * rate / kMaxFrameSize), " to ",
           rate / 4.0);
-  YinShape shape{.size = std::max(kLeastSize, 2 * static_cast<int>(std::ceil(1.5 * longest))),
+  YinShape shape{.size = std::max(kLeastSize, 2 * static_cast<int>(std::ceil(1.42 * longest))),
                  .min_lag = std::max(2, static_cast<int>(rate / pitch.max_frequency)),
                  .max_lag = static_cast<int>(std::ceil(longest))};
   shape.fft_size = shape.size + yin_lags(shape);
@@ -47,12 +47,15 @@ YinShape least_shape(const Pitch& pitch, int rate) {
 }
 
 Frames frames_of_pitch(const Pitch& pitch, const Signal& signal) {
-  const YinShape shape = least_shape(pitch, signal.rate);
+  YinShape shape = least_shape(pitch, signal.rate);
+  shape.fft_size = quick_fft_size(shape.fft_size);
+  // Three periods, or what room the transform has.
+  shape.size = std::clamp(3 * shape.max_lag, shape.size, shape.fft_size - yin_lags(shape)) / 2 * 2;
   Frames frames{
       .signal = signal,
       .frame_size = shape.size,
       .hop_size = pitch.hop_size > 0 ? pitch.hop_size : std::max(1, static_cast<int>(std::lround(signal.rate / 100.0))),
-      .fft_size = quick_fft_size(shape.fft_size),
+      .fft_size = shape.fft_size,
       .window = {WindowKind::rectangular},
       .remove_mean = true};
   select_channels(frames, pitch.channels);
@@ -64,9 +67,9 @@ Layout pitch_layout(const Pitch& pitch, const Layout& input) {
           "a pitch is of a real signal, which it cuts into frames by itself: let it come first");
   const YinShape shape = least_shape(pitch, input.rate);
   require(input.window.kind == WindowKind::rectangular && input.x.offset == 0 && input.x.size >= shape.size &&
-              input.x.fft_size >= input.x.size + yin_lags(shape),
+              input.x.fft_size >= input.x.size + yin_lags(shape) && input.x.fft_size % 4 == 0,
           "a pitch takes frames of ", shape.size, " samples or more without a window, and ", yin_lags(shape),
-          " zeros after them: let it choose them");
+          " zeros or more after them, up to a multiple of 4: let it choose them");
   Layout layout = input;
   layout.content = Content::peaks;
   layout.domain = Domain::pitch;
@@ -78,7 +81,7 @@ Layout pitch_layout(const Pitch& pitch, const Layout& input) {
 Stage power_stage(const TransformShape& transform) {
   const UnfoldShape shape{{.transform = transform, .width = spectrum_width(transform)}, 1, 1};
   return {.row_bytes = Int64{4} * transform.width,
-          .make_kernel = [size = transform.width] { return cpu::make_power_kernel(size); },
+          .make_kernel = nullptr,
           .code = pointwise_code({"steps/pitch/pitch.cuh", text("PowerStep<", constant("UnfoldShape", shape), ">")},
                                  transform.width),
           .values = UnfoldValues{1 / static_cast<float>(transform.width)}};
@@ -120,7 +123,9 @@ Stage yin_stage(const Pitch& pitch, const Layout& input) {
 
 Lowering lower_pitch(const Pitch& pitch, const Layout& input, const Layout& /*output*/) {
   const TransformShape transform = transform_shape(input);
-  return {{transform_stage(transform), power_stage(transform), transform_stage(transform), yin_stage(pitch, input)}};
+  Stage second = transform_stage(transform);
+  second.make_kernel = nullptr;
+  return {{transform_stage(transform), power_stage(transform), std::move(second), yin_stage(pitch, input)}};
 }
 
 }  // namespace

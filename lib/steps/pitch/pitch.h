@@ -5,7 +5,6 @@
 #include "steps/pitch/yin.h"
 
 namespace spectral::cpu {
-// From the bins of a real transform to their powers at each frequency, positive and negative.
-std::unique_ptr<Kernel> make_power_kernel(int fft_size);
+// It takes the bins of the first transform.
 std::unique_ptr<Kernel> make_kernel(const YinShape& shape);
 }  // namespace spectral::cpu

@@ -119,10 +119,13 @@ struct Yin {
 
   SPECTRAL_INLINE Bottom bottom_near(int lag) const {
     const float middle = lags.difference(lag);
-    // A parabola follows a wide dip more closely than the table does.
-    if (lags.difference(lag - 1) - 2 * middle + lags.difference(lag + 1) < 0.05F * lags.mean(lag)) {
-      const Bottom bottom = parabola(lags.difference(lag - 1), middle, lags.difference(lag + 1));
-      return {static_cast<float>(lag) + bottom.lag, bottom.difference};
+    // A parabola follows a wide dip more closely than the table does, and takes wider steps to get clear of noise.
+    const auto bend = [&](int step) { return lags.difference(lag - step) - 2 * middle + lags.difference(lag + step); };
+    if (bend(1) < 0.05F * lags.mean(lag)) {
+      int step = 1;
+      while (2 * step <= lesser(lag, kSincReach) && bend(2 * step) < 0.01F * lags.mean(lag)) step *= 2;
+      const Bottom bottom = parabola(lags.difference(lag - step), middle, lags.difference(lag + step));
+      return {static_cast<float>(lag) + bottom.lag * static_cast<float>(step), bottom.difference};
     }
     float points[kSincPoints] = {};
     for (int tap = 0; tap <= 2 * kSincReach; ++tap) {
