@@ -108,7 +108,7 @@ KernelSource transform_source(const LoadCode& load, const TransformCode& transfo
 }
 
 KernelSource pass_source(const PassCode& code) {
-  return with_text({.threads = code.threads}, {.headers = {code.header},
+  return with_text({.threads = code.threads}, {.headers = {"cuda/launch.h", code.header},
                                                .source_type = "const __grid_constant__ " + code.arguments,
                                                .body = code.call,
                                                .least_blocks = 1024 / code.threads});

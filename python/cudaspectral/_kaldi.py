@@ -37,7 +37,11 @@ def _mirrored(xp: Any, x: Any, size: int, hop: int) -> Any:
     places = np.arange(first, max(first, end)) % (2 * length)
     places = np.minimum(places, 2 * length - 1 - places)
     before, after = max(0, -first), max(0, end - length)
-    pieces = [x[..., places[:before].tolist()], x[..., max(first, 0) : end], x[..., places[len(places) - after :].tolist()]]
+    pieces = [
+        x[..., places[:before].tolist()],
+        x[..., max(first, 0) : end],
+        x[..., places[len(places) - after :].tolist()],
+    ]
     return xp.concatenate(pieces, -1)
 
 
@@ -75,13 +79,17 @@ def fbank(
         raise ValueError(f"window_type={window_type!r} is no choice: use blackman, {', '.join(_WINDOWS)}")
     library, x = take(waveform)
     if x.ndim == 0 or library.dtype(x).startswith("complex") or (x.ndim > 1 and channel >= x.shape[-2]):
-        raise ValueError(f"the waveform is {library.dtype(x)} of the shape {tuple(x.shape)}, with no real channel {max(channel, 0)}")
+        raise ValueError(
+            f"the waveform is {library.dtype(x)} of the shape {tuple(x.shape)}, with no real channel {max(channel, 0)}"
+        )
     x = x[..., max(channel, 0), :] if x.ndim > 1 else x
     if library.dtype(x) not in ("float32", *_FULL_SCALES):
         x = library.astype(x, "float32")
     size, hop = (int(sample_frequency * each * 0.001) for each in (frame_length, frame_shift))
     if size < 2 or hop < 1:
-        raise ValueError(f"frame_length={frame_length} and frame_shift={frame_shift} are too short for the sample_frequency")
+        raise ValueError(
+            f"frame_length={frame_length} and frame_shift={frame_shift} are too short for the sample_frequency"
+        )
     if x.shape[-1] < min_duration * sample_frequency:
         x = x[..., :0]
     if not snip_edges and x.shape[-1] > 0:

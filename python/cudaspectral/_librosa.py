@@ -222,7 +222,9 @@ def mfcc(
         raise ValueError(f"lifter={lifter} is out of range: use 0 or more")
     library, levels = take(melspectrogram(y=y, sr=sr, norm=mel_norm, **kwargs) if S is None else S)
     if levels.ndim < 2 or library.dtype(levels).startswith("complex"):
-        raise ValueError(f"S is {library.dtype(levels)} of the shape {tuple(levels.shape)}, and not real (..., bands, frames)")
+        raise ValueError(
+            f"S is {library.dtype(levels)} of the shape {tuple(levels.shape)}, and not real (..., bands, frames)"
+        )
     rows = as_floats(library, levels).swapaxes(-1, -2)
     if S is None and 0 not in rows.shape:
         rows = 10 * library.xp.log10(rows.clip(1e-10, None))

@@ -1,21 +1,17 @@
 """Log-mel from Python, beside librosa and torchaudio. Times are medians of warm calls, and each result is checked."""
 
-import os
+import statistics
+import sys
+import time
 
-for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS":
-    os.environ[variable] = "1"
+from timing import median_seconds, processor, row, table
 
-import re  # noqa: E402
-import statistics  # noqa: E402
-import sys  # noqa: E402
-import time  # noqa: E402
-from pathlib import Path  # noqa: E402
-
-import cudaspectral as cs  # noqa: E402
-import librosa  # noqa: E402
-import numpy as np  # noqa: E402
-import torch  # noqa: E402
-import torchaudio  # noqa: E402
+# isort: split
+import cudaspectral as cs
+import librosa
+import numpy as np
+import torch
+import torchaudio
 
 # The rate, the frame, the hop and the bands.
 GEOMETRIES = [(16000, 400, 160, 80), (16000, 512, 128, 64), (22050, 2048, 512, 128)]
@@ -54,34 +50,10 @@ def logarithm(powers):
 
 
 def seconds(job, expected, waits=lambda: None):
-    """Runs it for about a second, and at least five times."""
     error = abs(torch.as_tensor(job()).cpu().numpy() - expected).max()
     if not error < 1e-3:
         sys.exit(f"a result is off by {10 * error} dB")
-    times = []
-    while len(times) < 5 or sum(times) < 1:
-        waits()
-        start = time.perf_counter()
-        result = job()
-        waits()
-        times.append(time.perf_counter() - start)
-        del result
-    return statistics.median(times)
-
-
-def table(*columns):
-    print("\n| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
-
-
-def row(*cells):
-    print(
-        "| "
-        + " | ".join(
-            cell if isinstance(cell, str) else f"{cell:.3g}" if cell < 100 else f"{cell:.0f}" for cell in cells
-        )
-        + " |",
-        flush=True,
-    )
+    return median_seconds(job, waits)
 
 
 def on_the_cpu(job, name, duration):
@@ -135,8 +107,7 @@ def on_the_gpu(job):
 
 def main(parts):
     torch.set_num_threads(1)
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text() + "model name: a processor")[1]
-    print(f"{processor}, librosa {librosa.__version__}, torchaudio {torchaudio.__version__}")
+    print(f"{processor()}, librosa {librosa.__version__}, torchaudio {torchaudio.__version__}")
     jobs = [LogMel(*geometry) for geometry in GEOMETRIES]
     if "cpu" in parts:
         table(

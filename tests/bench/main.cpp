@@ -26,6 +26,7 @@ void run_script(const std::string& script) {
 }
 
 void command_section(const Names& /*workloads*/) { run_script("peers bench"); }
+void sound_section(const Names& /*workloads*/) { run_script("python/run --bench-sound"); }
 void python_section(const Names& /*workloads*/) { run_script("python/run --bench"); }
 
 std::string processor() {
@@ -40,7 +41,8 @@ void run(Names workloads) {
   const std::vector<Section> all{
       {"cpu", cpu_section},           {"spectrum", spectrum_section}, {"denoise", denoise_section},
       {"text", text_section},         {"control", control_section},   {"soak", soak_section},
-      {"command", command_section},   {"python", python_section},
+      {"command", command_section},   {"python", python_section},     {"convolve", convolve_section},
+      {"sound", sound_section},
 #ifdef SPECTRAL_BENCH_GPU
       {"gpu", gpu_section},           {"outputs", outputs_section},   {"sizes", sizes_section},
       {"channels", channels_section}, {"loops", loops_section},       {"answers", answers_section},

@@ -1,4 +1,4 @@
-bench_sources = files('control.cpp', 'cpu.cpp', 'fftw_peer.cpp', 'jobs.cpp', 'main.cpp', 'processes.cpp', 'soak.cpp',
+bench_sources = files('control.cpp', 'convolve.cpp', 'cpu.cpp', 'fftw_peer.cpp', 'jobs.cpp', 'main.cpp', 'processes.cpp', 'soak.cpp',
   'workload.cpp')
 bench_deps = [elements_dep, hwy_dep, dependency('fftw3f')]
 bench_args = simd_args + ['-DSPECTRAL_TESTS="@0@"'.format(meson.project_source_root() / 'tests')]

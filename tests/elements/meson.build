@@ -3,6 +3,7 @@ element_tests = files(
   'average_test.cpp',
   'chaos_test.cpp',
   'control_test.cpp',
+  'convolve_test.cpp',
   'cuda_memory_test.cpp',
   'drift_test.cpp',
   'files_test.cpp',

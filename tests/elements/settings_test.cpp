@@ -31,7 +31,8 @@ TEST(Defaults, AreThoseOfTheManual) {
   EXPECT_EQ(defaults_of("cudaframer"),
             where +
                 " frame-size=2048 overlap=0.75 hop-size=0 fft-size=0 window=hann window-param=-1 window-align=start"
-                " center=true pad-mode=zero tail=drop channels=all iq=false center-frequency=0 remove-mean=false");
+                " center=true pad-mode=zero tail=drop channels=all iq=false center-frequency=0 remove-mean=false"
+                " pre-emphasis=0 symmetric=false window-location=\"\"");
   EXPECT_EQ(defaults_of("cudatile2d"),
             where +
                 " tile-width=32 tile-height=0 overlap=0 step-x=0 step-y=0 fft-width=0 fft-height=0"
@@ -41,15 +42,24 @@ TEST(Defaults, AreThoseOfTheManual) {
   EXPECT_EQ(defaults_of("cudapeak"),
             where +
                 " max-peaks=1 threshold=-120 prominence=0 min-distance=0 min-frequency=-inf max-frequency=inf"
-                " max-lag=inf interpolation=parabolic ignore-dc=true post-messages=true interval=100000000");
-  EXPECT_EQ(
-      defaults_of("cudafftfilter"),
-      where + " mode=band min-frequency=-inf max-frequency=inf invert=false sigma=0.01 taps=<  > taps-location=\"\"");
-  EXPECT_EQ(
-      defaults_of("cudamel"),
-      where + " bands=80 min-frequency=-inf max-frequency=inf mel-scale=slaney norm=slaney output=power floor=1e-10");
+                " max-lag=inf interpolation=parabolic ignore-dc=true snr=-inf floor-bins=32 post-messages=true "
+                "interval=100000000");
+  EXPECT_EQ(defaults_of("cudafftfilter"),
+            where +
+                " mode=band min-frequency=-inf max-frequency=inf invert=false sigma=0.01 taps=<  > taps-location=\"\""
+                " reduction=20");
+  EXPECT_EQ(defaults_of("cudamel"),
+            where +
+                " bands=80 min-frequency=-inf max-frequency=inf mel-scale=slaney norm=slaney output=power floor=1e-10"
+                " gain=1 cepstrum=0");
   EXPECT_EQ(defaults_of("cudaaverage"), where + " mode=mean alpha=0.1 frames=0 interval=0");
-  EXPECT_EQ(defaults_of("cudacorrelate"), where + " reference=previous weighting=none");
+  EXPECT_EQ(defaults_of("cudacorrelate"), where + " reference=previous weighting=none output=correlation");
+  EXPECT_EQ(defaults_of("cudapitch"),
+            where +
+                " min-frequency=50 max-frequency=2000 hop-size=0 min-clarity=0.57 channels=all"
+                " post-messages=true interval=100000000");
+  EXPECT_EQ(defaults_of("cudaconvolve"),
+            where + " location=\"\" taps=<  > block-size=256 wet=1 dry=0 outputs=0 tail=drop");
   EXPECT_EQ(defaults_of("cudaspectrogram"),
             where +
                 " view=waterfall colormap=ember min-db=-100 max-db=0 frequency-scale=linear axes=true "

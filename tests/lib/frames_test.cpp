@@ -107,5 +107,22 @@ TEST(FrameCount, CompleteFramesDependOnlyOnTheSamplesRead) {
   }
 }
 
+SPECTRAL_TEST_SUITE(RandomEmphasis, 16);
+
+// The sizes take each way in which a GPU loads a frame.
+TEST_P(RandomEmphasis, ComesAfterTheMeanAndBeforeASymmetricWindow) {
+  constexpr std::array kSizes{243, 512, 65536, 45, 134, 400, 2401, 8192};
+  Frames frames = random_frames(random_, kSizes.at(GetParam().seed % kSizes.size()));
+  frames.pre_emphasis = one_of(random_, {0.3, 0.97});
+  frames.remove_mean = GetParam().seed % 16 < 8;
+  frames.window.symmetric = frames.frame_size > 2;
+  frames.hop_size = frames.fft_size;
+  Channels signal = noise(random_, frames.signal.channels, 3 * frames.fft_size);
+  const Floats rows = run_frames(gpu(), frames, {}, signal);
+  const Table expected = reference_frames(frames, signal);
+  EXPECT_TRUE(matches_frames(rows, expected));
+  EXPECT_TRUE(matches_bins(run_frames(gpu(), frames, {Fft{}}, signal), reference_dft(expected)));
+}
+
 }  // namespace
 }  // namespace spectral::test

@@ -36,7 +36,7 @@ std::vector<NamedSteps> steps_for(const Source& source) {
   all.push_back({"pool", {Fft{}, MaxPool{{{0, 3}, {3, 9}}}}});
   all.push_back({"snr", {Fft{}, Peaks{.max_peaks = 2, .snr = 3}}});
   if (frames->iq) all.push_back({"cross", {Fft{}}, {Correlate{.output = CorrelateOutput::cross_spectrum}}});
-  if (!frames->iq) all.push_back({"mel", {Fft{}, Mel{.bands = 8}, Average{AverageMode::exponential}}});
+  if (!frames->iq) all.push_back({"mel", {Fft{}, Mel{.bands = 8, .cepstrum = 5}, Average{AverageMode::exponential}}});
   if (!frames->iq) all.push_back({"chroma", {Fft{}, Bands{Bank::chroma}, MaxPool{{{0, 5}, {5, 7}}}}});
   return all;
 }
@@ -78,9 +78,8 @@ std::vector<KernelKind> kernel_kinds() {
       kinds.push_back(std::move(kind));
     }
   }
-  // Noise has a pitch if any clarity will do, and one frame in some has no rival.
   for (const auto& [name, lowest] : {std::pair{"short_pitch", 100}, {"split_pitch", 1}}) {
-    const Pitch pitch{.min_frequency = 1.0 * lowest, .hop_size = 20000 / lowest, .min_clarity = 0};
+    const Pitch pitch{.min_frequency = 1.0 * lowest, .hop_size = 40000 / lowest};
     kinds.push_back({name, {{frames_for(pitch, integers), {pitch}}}});
   }
   return kinds;

@@ -19,7 +19,8 @@ class KindJob {
     const auto* frames = std::get_if<Frames>(&kind.recipes[0].source);
     const auto* tiles = std::get_if<Tiles>(&kind.recipes[0].source);
     // Two pictures' tiles make the two frames that a correlation needs.
-    const std::vector<Input> inputs = frames ? std::vector{load(*frames)} : std::vector{load(*tiles), load(*tiles)};
+    const std::vector<Input> inputs =
+        frames ? std::vector{load(*frames, kind.name.ends_with("_pitch"))} : std::vector{load(*tiles), load(*tiles)};
     std::int64_t count = frames ? std::get<SignalView>(inputs[0]).frames : 1;
     std::span<std::uint8_t> rows = run(kind.recipes[0], inputs, count);
     if (kind.recipes.size() > 1) {
@@ -61,9 +62,10 @@ class KindJob {
     return bytes;
   }
 
-  Input load(const Frames& frames) {
+  Input load(const Frames& frames, bool is_periodic) {
     const int length = 5 * frames.frame_size + 3;
     Channels signal = noise(random_, frames.signal.channels, length);
+    for (int at = 0; is_periodic && at < length; ++at) signal[0][at] = signal[0][at % 97];
     const Bytes bytes = encode(frames, signal);
     source_bytes_ = bytes.size();
     return SignalView{.data = upload(bytes).data(), .length = length, .frames = frame_count(frames, length)};

@@ -15,7 +15,9 @@
 #include "drawing/painter.h"
 #include "lib/kernel_kinds.h"
 #include "steps/average/average.h"
+#include "steps/convolve/convolve.h"
 #include "steps/fft/fft.h"
+#include "steps/filter/filter.h"
 #include "steps/frames/frames.h"
 #include "steps/overlap_add/overlap_add.h"
 #include "steps/tiles/tiles.h"
@@ -140,7 +142,8 @@ TEST(KindsOfKernel, TakeEverySourceAndStepFusedAndInAChain) {
       const bool is_fused = fused_kernel(program_of(recipe), kHopperSharedBytes).has_value();
       sources.emplace(recipe.source.index(), is_fused);
       for (const Step& step : recipe.steps) steps.emplace(step.index(), is_fused);
-      if (kind.is_loop()) steps.emplace(Step(OverlapAdd{}).index(), is_fused);
+      // These have passes and no stages.
+      if (kind.is_loop()) steps.insert({{Step(OverlapAdd{}).index(), is_fused}, {Step(Convolve{}).index(), is_fused}});
     }
   }
   EXPECT_EQ(sources.size(), 2 * std::variant_size_v<Source>);
@@ -174,6 +177,12 @@ TEST(Painting, Compiles) {
   }
 }
 
+TEST(PassesOfAccumulators, Compile) {
+  std::vector<PassCode> all{tracking_code()};
+  for (const auto& codes : {median_code(), convolution_code()}) all.insert(all.end(), codes.begin(), codes.end());
+  for (const PassCode& code : all) expect_compiles(cuda::pass_source(code), oldest_capability());
+}
+
 TEST(CountedRows, Compile) {
   const Rows counted{layout_of({Frames{.frame_size = 400}, {Fft{}, Average{}}})};
   expect_all_compile({counted, {Peaks{}}}, oldest_capability());
@@ -199,6 +208,15 @@ TEST_P(TileKernels, Compile) {
   std::mt19937 random(GetParam() + variants().front().seed);
   expect_all_compile({random_tiles(random, GetParam(), 12), random_steps(random)}, one_of(random, {75, 90}));
   expect_loop_compiles({random_tiles(random, GetParam(), 12), loop_steps(random)});
+}
+
+TEST(OneKernel, TakesKaldisFeaturesAndAPitchAtAnyUsualRate) {
+  const Frames kaldi{
+      .signal = {.rate = 16000}, .frame_size = 400, .fft_size = 512, .remove_mean = true, .pre_emphasis = 0.97};
+  EXPECT_TRUE(
+      fused_kernel(program_of({kaldi, {Fft{}, Mel{.scale = MelScale::kaldi, .cepstrum = 13}}}), kTuringSharedBytes));
+  for (const int rate : {8000, 44100, 192000})
+    EXPECT_TRUE(fused_kernel(program_of({frames_for(Pitch{}, {.rate = rate}), {Pitch{}}}), kHopperSharedBytes)) << rate;
 }
 
 TEST(OneKernel, TakesEverySmoothTileUpTo64) {

@@ -40,6 +40,8 @@ spectra, tiles = cs.Frames(frame_size=64) | cs.Fft(), cs.Tiles(tile_width=8) | c
 average, loop = spectra | cs.Average(frames=200), spectra | cs.Ifft() | cs.OverlapAdd()
 motion, denoise = tiles | cs.Correlate() | cs.Peaks(), tiles | cs.Ifft() | cs.OverlapAdd()
 live = loop.stream()
+reverb = cs.Convolve(taps=np.ones(900), block_size=16)
+tracking = spectra | cs.Filter(mode="wiener", sigma=-1) | cs.Average(mode="median")
 jobs = {
     "clips": lambda: spectra(clips),
     "clips with gaps between them": lambda: spectra(clips[:, 1, 100:]),
@@ -47,6 +49,8 @@ jobs = {
     "inverse": lambda: spectra.inverse(cupy.empty((2, 3, 50, 33), "complex64")),
     "average": lambda: average(clips),
     "loop": lambda: loop(clips),
+    "reverb": lambda: reverb(clips),
+    "tracking": lambda: tracking(clips, 8000),
     "motion": lambda: motion(video).dx,
     "denoise": lambda: denoise(video),
     "live": lambda: [*map(live.push, np.array_split(clips, 4, -1)), live.finish()],

@@ -44,6 +44,23 @@ def test_welch(place, dice):
     assert_close(place.get(power), expected[1], 4e-6)
 
 
+@pytest.mark.seeds(36)
+def test_csd_and_coherence(place, dice):
+    x, options = random_job(dice)
+    y = np.roll(x, 1, options["axis"]) + dice.noise(*x.shape, dtype=dice.one_of("float32", "complex64")) * x.std()
+    y = y.astype(np.complex64 if np.iscomplexobj(y) else np.float32)
+    average = dice.some_of(average="median")
+    frequencies, power = cs.csd(place.put(x), place.put(y), **options, **average)
+    expected = signal.csd(double(x), double(y), **options, **average)
+    np.testing.assert_allclose(frequencies, expected[0], rtol=1e-12)
+    assert_close(place.get(power), expected[1], 4e-6)
+    # What is left at DC after a detrend may be rounding errors alone, which have any coherence.
+    options = {name: value for name, value in options.items() if name not in ("scaling", "return_onesided")}
+    options["detrend"] = False
+    coherence = cs.coherence(place.put(x), place.put(y), **options)[1]
+    assert_close(place.get(coherence), signal.coherence(double(x), double(y), **options)[1], 1e-5)
+
+
 @pytest.mark.seeds(60)
 def test_spectrogram(place, dice):
     x, options = random_job(dice)
@@ -120,7 +137,7 @@ def test_a_long_mean_keeps_its_precision(dice):
     assert_close(cs.welch(x, nperseg=8)[1], powers.mean(-1), 4e-6)
 
 
-@pytest.mark.parametrize("name", ["welch", "spectrogram", "fftconvolve"])
+@pytest.mark.parametrize("name", ["welch", "csd", "coherence", "spectrogram", "fftconvolve"])
 def test_the_arguments_and_their_defaults_are_those_of_scipy(name):
     def arguments(module):
         found = inspect.signature(getattr(module, name)).parameters.values()

@@ -13,6 +13,7 @@ MOTION = cs.Tiles(tile_width=32) | cs.Fft() | cs.Correlate() | cs.Peaks()
 AVERAGE = SPECTRA | cs.Average(frames=7) | cs.Peaks()
 LOOP = SPECTRA | cs.Filter(mode="gate") | cs.Ifft() | cs.OverlapAdd()
 DENOISE = cs.Tiles(tile_width=8, overlap=0.5) | cs.Fft() | cs.Filter(mode="wiener") | cs.Ifft() | cs.OverlapAdd()
+TRACKING = SPECTRA | cs.Filter(mode="wiener", sigma=-1) | cs.Average(mode="median")
 LIVE = MEL.stream(16000)
 
 JOBS = {
@@ -20,6 +21,8 @@ JOBS = {
     "several kernels": LONG,
     "peaks of an average": lambda x: AVERAGE(x).level,
     "loop": LOOP,
+    "reverb": cs.Convolve(taps=[0.5] * 9000, block_size=64),
+    "tracking": lambda x: TRACKING(x, 16000),
     "motion": lambda x: MOTION(x.reshape(4, 250, 320)).dx,
     "denoise": lambda x: DENOISE(x.reshape(4, 250, 320)),
     "live": lambda x: torch.cat([*map(LIVE.push, x.split(30_001, -1)), LIVE.finish()], 1),

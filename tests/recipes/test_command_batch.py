@@ -19,6 +19,8 @@ from media import save_picture, save_sound, texture, tone, whisper_features
         ("filter --max-frequency 1k", "wav"),
         ("convolve --taps 0.5,0.25,0.125", "wav"),
         ("delay --frame-size 256", "csv"),
+        ("denoise", "wav"),
+        ("pitch --min-clarity 0", "csv"),
         ("spectrogram --width 300 --height 200", "png"),
     ],
 )

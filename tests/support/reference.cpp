@@ -113,6 +113,8 @@ Value in_unit(Value bin, const Fft& fft) {
 std::vector<double> reference_window(const Window& window, int size) {
   std::vector<double> values(size, 1);
   for (int n = 0; n < size && size > 1; ++n) values[n] = symmetric_window(window, n, size);
+  if (!window.symmetric || window.kind == WindowKind::sine || size == 1) return values;
+  for (int n = 0; n < size; ++n) values[n] = symmetric_window(window, n, size - 1);
   return values;
 }
 
@@ -150,7 +152,9 @@ Table reference_frames(const Frames& frames, const Channels& signal) {
           row[n] = source[mirrored(at, length)];
       }
       const Value mean = frames.remove_mean ? std::reduce(row.begin(), row.end()) / static_cast<double>(size) : 0;
-      for (int n = 0; n < size; ++n) row[offset + n] = (row[offset + n] - mean) * window[n];
+      for (int n = size - 1; n >= 0; --n)
+        row[offset + n] =
+            (row[offset + n] - mean - frames.pre_emphasis * (row[offset + std::max(n - 1, 0)] - mean)) * window[n];
       table.rows.push_back(std::move(row));
     }
   }

@@ -117,8 +117,13 @@ class BodePlot final : public TransferWriter {
     const Graph graph(canvas, style_, frequency_scale(axis, style_), up, panel, 3);
     for (std::size_t row = channels().size(); row-- > 0;) {
       std::vector<Graph::Point> points;
-      for (std::int64_t bin = first_shown(axis, style_); bin < axis.size; ++bin)
-        points.push_back({axis.at(bin), response(row, bin).*value * factor});
+      for (std::int64_t bin = first_shown(axis, style_); bin < axis.size; ++bin) {
+        const Graph::Point point{axis.at(bin), response(row, bin).*value * factor};
+        // The line breaks where a phase wraps.
+        if (value == &Response::phase && !points.empty() && std::abs(point.up - points.back().up) > 180)
+          graph.draw_line(row, std::exchange(points, {}));
+        points.push_back(point);
+      }
       graph.draw_line(row, points);
     }
     if (panel == 0) graph.draw_key(channels());

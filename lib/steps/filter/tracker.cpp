@@ -16,7 +16,7 @@ constexpr double kNoiseSeconds = 3;
 TrackRates rates_for(const Axis& axis) {
   const double news = std::min(4.0 * axis.step / axis.size, 1.0);
   const auto rate = [&](double frames) { return static_cast<float>(-std::expm1(-news / frames)); };
-  return {.smoothing = rate(2.2), .noise = rate(16), .decision = rate(22), .trust = rate(20)};
+  return {.smoothing = rate(2.2), .noise = rate(16), .decision = rate(18), .trust = rate(20)};
 }
 
 class NoiseTracker final : public Accumulator {

@@ -29,7 +29,6 @@ struct BinPast {
 SPECTRAL_INLINE float track_bin(BinPast& past, float power, const TrackRates& rates, bool turns_window,
                                 float least_gain) {
   constexpr float kStandsOut = 3.3F;
-  constexpr float kLeastOverMinimum = 0.05F;
   constexpr float kMostOverMinimum = 6;
   constexpr float kBias = 1.17F;  // A mean without the highest powers is too low.
   BinPast next = past;
@@ -47,7 +46,7 @@ SPECTRAL_INLINE float track_bin(BinPast& past, float power, const TrackRates& ra
   }
   const float last = is_starting ? smoothed : past.at[BinPast::kNoise];
   const float mean = last + (power < kStandsOut * last ? rates.noise : 0) * (power - last);
-  next.at[BinPast::kNoise] = clamp(mean, kLeastOverMinimum * minimum, kMostOverMinimum * minimum);
+  next.at[BinPast::kNoise] = clamp(mean, minimum, kMostOverMinimum * minimum);
 
   const float trust = lesser(frames * rates.trust, 1.0F);
   const float noise = next.at[BinPast::kNoise] * (kBias * trust * trust) + 1e-36F;
