@@ -62,8 +62,8 @@ void check_convolution(const std::string& who, const Sound& input, const Sound& 
   if (!(error < 5e-6)) throw std::runtime_error(text(who, " is off by ", error));
 }
 
-// Whole processes, on buffers of one block. afir has the better of two largest partitions.
-void race_afir(double response_seconds, int block) {
+// Whole processes, on buffers of so many samples. afir has the better of two largest partitions.
+void race_afir(double response_seconds, int block, int buffer) {
   constexpr int kSeconds = 200;
   const Sound input = noise_of(2, kSeconds, 0);
   const Sound response = noise_of(2, response_seconds, 60);
@@ -71,13 +71,14 @@ void race_afir(double response_seconds, int block) {
   save_sound("response", response, false);
   save_sound("response.npy", response, true);
   const auto ours = [&](const std::string& sink) {
-    run_line(text("filesrc location=in blocksize=", 8 * block, " ! ", input.caps(),
+    run_line(text("filesrc location=in blocksize=", 8 * buffer, " ! ", input.caps(),
                   " ! cudaconvolve backend=cpu location=response.npy block-size=", block, " ! ", sink));
   };
   const auto afir = [&](int most, const std::string& sink) {
     const std::string raw = text(" -f f32le -ar ", kAudioRate, " -ac 2 -i ");
     if (std::system(text("ffmpeg -v error -y -filter_complex_threads 1", raw, "in", raw,
-                         "response -filter_complex afir=gtype=none:minp=", block, ":maxp=", most, " ", sink)
+                         "response -filter_complex '[0]asetnsamples=p=0:n=", buffer,
+                         "[in];[in][1]afir=gtype=none:minp=", block, ":maxp=", most, "' ", sink)
                         .c_str()) != 0)
       throw std::runtime_error("this section needs FFmpeg");
   };
@@ -89,7 +90,7 @@ void race_afir(double response_seconds, int block) {
   check_convolution("cudaconvolve", input, response, last_floats("out", 100000), false);
   afir(best == 1 ? 8192 : 32768, "-f f32le out");
   check_convolution("afir", input, response, last_floats("out", 100000), true);
-  print_row({text(response_seconds, " s"), text(block), fixed(1e3 * seconds[0] / kSeconds, 2),
+  print_row({text(response_seconds, " s"), text(block), text(buffer), fixed(1e3 * seconds[0] / kSeconds, 2),
              fixed(1e3 * seconds[best] / kSeconds, 2), ratio(seconds[best] / seconds[0])});
 }
 
@@ -118,19 +119,19 @@ void time_live(const std::string& backend, int channels, int seconds) {
 
 }  // namespace
 
-void convolve_section(const Names& backends) {
+void convolve_section(const Names& parts) {
   gst_init(nullptr, nullptr);
   const Scratch scratch;
-  const auto wants = [&](const char* backend) { return backends.empty() || std::ranges::count(backends, backend) > 0; };
-  if (wants("cpu")) {
+  const auto wants = [&](const char* part) { return parts.empty() || std::ranges::count(parts, part) > 0; };
+  if (wants("afir")) {
     print_head("Stereo at 48 kHz on one thread, milliseconds for each second",
-               {"response", "block", "cudaconvolve", "afir", "speed-up"});
+               {"response", "block", "buffer", "cudaconvolve", "afir", "speed-up"});
     for (const auto& [seconds, block] : {std::pair{3.0, 256}, {3.0, 64}, {3.0, 2048}, {0.2, 256}, {10.0, 256}})
-      race_afir(seconds, block);
+      for (const int buffer : {block, 4096}) race_afir(seconds, block, buffer);
   }
   print_head("A live block of 256 samples, which lasts 5333 microseconds",
              {"on", "channels", "response", "median", "p99", "longest"});
-  if (wants("cpu")) time_live("cpu", 2, 3);
+  if (wants("afir")) time_live("cpu", 2, 3);
   if (wants("cuda")) time_live("cuda", 64, 10);
 }
 

@@ -13,7 +13,7 @@ void cpu_section(const Names& workloads);
 void control_section(const Names& workloads);
 void spectrum_section(const Names& workloads);
 void denoise_section(const Names& workloads);
-void convolve_section(const Names& backends);
+void convolve_section(const Names& parts);
 void loops_section(const Names& workloads);
 void answers_section(const Names& workloads);
 void soak_section(const Names& backends);

@@ -74,11 +74,12 @@ void Workload::make_frames(bool iq, int size, int hop, int fft_size, int count) 
 }
 
 void Workload::make_tiles(int tile_width, int tile_height, int step, int width, int height) {
-  source = Tiles{.picture = test::gray(width, height),
-                 .tile_width = tile_width,
-                 .tile_height = tile_height,
-                 .step_x = step,
-                 .step_y = step};
+  Tiles tiles;
+  tiles.picture = test::gray(width, height);
+  tiles.tile_width = tile_width;
+  tiles.tile_height = tile_height;
+  tiles.step_x = tiles.step_y = step;
+  source = tiles;
   const Grid grid = layout_of({source, {}}).grids[0];
   cut = {tile_width, tile_height, tile_width, step, grid.columns, grid.columns * grid.rows, width, true};
   input.resize(std::size_t{1} * width * height);

@@ -47,8 +47,8 @@ def test_welch(place, dice):
 @pytest.mark.seeds(36)
 def test_csd_and_coherence(place, dice):
     x, options = random_job(dice)
-    y = np.roll(x, 1, options["axis"]) + dice.noise(*x.shape, dtype=dice.one_of("float32", "complex64")) * x.std()
-    y = y.astype(np.complex64 if np.iscomplexobj(y) else np.float32)
+    x = x.astype(np.complex64 if np.iscomplexobj(x) else np.float32)
+    y = np.roll(x, 1, options["axis"]) + dice.noise(*x.shape, dtype=x.dtype) * x.std()
     average = dice.some_of(average="median")
     frequencies, power = cs.csd(place.put(x), place.put(y), **options, **average)
     expected = signal.csd(double(x), double(y), **options, **average)
