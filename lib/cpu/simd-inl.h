@@ -201,10 +201,12 @@ SPECTRAL_INLINE Complex<float> mean_of(RowSpan<const float> lines, int width, in
     int x = 0;
     while (x + kWide <= width) {
       Complex<Real> sums{splat(0), splat(0)};
-      for (const int end = lesser(width, x + kRun); x + kWide <= end; x += kWide) {
-        const Complex<Real> values = load_interleaved(line + x);
-        sums = {sums.re + values.re, sums.im + values.im};
-      }
+      for (const int end = lesser(width, x + kRun); x + kWide <= end; x += kWide)
+        sums = {sums.re + load(line + x), sums.im + load(line + x + kLanes)};
+      float pairs[kWide];
+      store(sums.re, pairs);
+      store(sums.im, pairs + kLanes);
+      sums = load_interleaved(pairs);
       totals[0] += hn::GetLane(hn::SumOfLanes(Tag{}, sums.re));
       totals[1] += hn::GetLane(hn::SumOfLanes(Tag{}, sums.im));
     }

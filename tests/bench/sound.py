@@ -47,8 +47,9 @@ def pitch():
         sure, near = found[voiced & (probability > 0.5)], abs(1200 * np.log2(hz / expected))[found & voiced] < 50
         assert sure.sum() >= 0.9 * sure.size and near.mean() >= 0.95, name
         assert name != "jfk.wav" or found[voiced].mean() >= 0.7
+        y = np.resize(y, 30 * rate)
         calls = (lambda y=y, rate=rate: ours(y, rate), lambda y=y, options=options: librosa.yin(y, **options))
-        own, peer = (1e6 * median_seconds(call) / len(hz) for call in calls)
+        own, peer = (1e6 * median_seconds(call) / 3001 for call in calls)
         row(name, percent(sure), percent(found[voiced]), percent(near), own, peer, f"{peer / own:.1f}x")
 
 
@@ -109,15 +110,23 @@ def kaldis_own(samples, rate):
 
 
 def features():
-    table("recording", "`fbank` from Kaldi's", "from torchaudio's", "in double", "`mfcc` from librosa's")
+    table(
+        "recording",
+        "`fbank` from Kaldi's",
+        "from torchaudio's",
+        "in double",
+        "`mfcc` from librosa's",
+        "Kaldi's from double",
+    )
     for name in "jfk.wav", "sax-phrase-short.wav", "carnatic.wav":
         y, rate = recording(name)
         options, x = {"num_mel_bins": 80, "sample_frequency": rate}, torch.from_numpy(32768 * y)[None]
         peers = [kaldis_own(32768 * y, rate), *(kaldi.fbank(each, **options).numpy() for each in (x, x.double()))]
         errors = [abs(cs.fbank(32768 * y, **options) - peer).max() for peer in peers]
+        exact = abs(peers[0] - peers[2]).max()
         errors.append(abs(cs.mfcc(y=y, sr=rate) - librosa.feature.mfcc(y=y, sr=rate)).max())
-        row(name, *(f"{error:.1e}" for error in errors))
-        assert max(errors[2:]) < 2e-3, name
+        row(name, *(f"{error:.1e}" for error in [*errors, exact]))
+        assert errors[2] < max(2e-3, exact) and errors[3] < 2e-3, name
 
 
 def fbank():

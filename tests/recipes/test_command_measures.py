@@ -29,7 +29,11 @@ def test_the_presets_of_kaldi_and_librosa(shell, rng, request, name):
     save_sound(shell, "in.wav", samples, rate)
     channels = samples.reshape(len(samples), -1)
     shell.command("features --preset kaldi in.wav -o out.npy")
-    np.testing.assert_allclose(shell.load("out.npy"), kaldi_fbank(channels[:, 0], rate), atol=2e-3, rtol=0)
+    actual, expected = shell.load("out.npy"), kaldi_fbank(channels[:, 0], rate)
+    # Further than 90 dB under a frame's strongest band, floats hold as much less as the amplitude is less. Kaldi's own
+    # are up to 2.2e-3 from this formula there.
+    shortfall = np.exp((expected.max(1, keepdims=True) - expected) / 2) / 10**4.5
+    assert actual.shape == expected.shape and (abs(actual - expected) < 2e-3 * np.maximum(shortfall, 1)).all()
     powers = abs(stft(channels.mean(1) / 32768, 2048, 512)) ** 2
     levels = 10 * np.log10(np.maximum(mel_bank(rate, 2048, 128) @ powers.T, 1e-10))
     shell.command("features --preset mfcc in.wav -o out.npy")
@@ -67,7 +71,7 @@ def test_a_transfer_function_is_scipys(shell, rng, error):
     assert error(response, cross / signal.welch(first, 8000, nperseg=500)[1]) < 4e-6
     assert error(table["coherence"].reshape(2, -1), signal.coherence(first, others, nperseg=500)[1]) < 4e-6
     lit = read_picture(shell, "bode.png").astype(int)
-    assert all((part[..., 0] - part[..., 2] > 100).any(0).mean() > 0.7 for part in np.array_split(lit, 3))
+    assert all((part[..., 0] - part[..., 2] > 100).any(0).mean() > 0.7 for part in np.split(lit, [250, 500]))
     assert set(shell.table(shell.command("transfer in.wav --interval 2s"))["frame"]) == {0, 1, 2}
     assert "two or more channels" in shell.failure("transfer in.wav --channels 0")
 

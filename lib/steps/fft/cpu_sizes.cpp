@@ -39,8 +39,10 @@ std::vector<int> pass_radices(int length, int registers) {
 std::vector<int> block_radices(int length) {
   std::vector<int> radices;
   for (const int radix : kBlockRadices) {
-    // Two passes of 4 are quicker than one of 8 and one of 2.
-    for (; length % radix == 0 && !(radix == 8 && length == 16); length /= radix) radices.push_back(radix);
+    // Two passes of 4 are quicker than one of 8 and one of 2, and three of 6 than one of 8 and three of 3.
+    for (; length % radix == 0 && !(radix == 8 && (length == 16 || (length % 27 == 0 && length % 64 != 0)));
+         length /= radix)
+      radices.push_back(radix);
   }
   return radices;
 }

@@ -123,13 +123,9 @@ class YinKernel final : public Kernel {
       : shape_(shape),
         correlation_(shape.fft_size),
         differences_(yin_lags(shape)),
-        means_(yin_lags(shape)),
-        per_pair_(yin_lags(shape)),
-        per_lag_(yin_lags(shape)) {
-    for (int lag = 1; lag < yin_lags(shape); ++lag) {
-      per_pair_.get()[lag] = 1 / static_cast<float>(shape.size - lag);
-      per_lag_.get()[lag] = 1 / static_cast<float>(lag);
-    }
+        sums_(kLanes + yin_lags(shape)),
+        per_pair_(yin_lags(shape)) {
+    for (int lag = 1; lag < yin_lags(shape); ++lag) per_pair_.get()[lag] = 1 / static_cast<float>(shape.size - lag);
   }
 
   int batch_rows() const override { return correlation_.batch_rows(); }
@@ -140,15 +136,17 @@ class YinKernel final : public Kernel {
       if (row % batch_rows() == 0) correlation_.take({in[row], in.pitch}, std::min(batch_rows(), count - row));
       const float* const correlation = correlation_.lags(row % batch_rows(), yin_lags(shape_));
       make_differences(frames_[row], correlation);
-      const Yin<1> yin{shape_,
+      const Search yin{shape_,
                        *static_cast<const YinValues*>(values),
-                       {differences_.get(), means_.get()},
+                       {differences_.get(), sums_.get() + kLanes},
                        correlation[0] / static_cast<float>(shape_.size)};
       yin.describe(best_lag(yin), out[row]);
     }
   }
 
  private:
+  using Search = Yin<Lags<1, kLanes>>;
+
   struct Dip {
     int lag;
     float depth;
@@ -157,24 +155,28 @@ class YinKernel final : public Kernel {
   // Each lag's pairs lack two more samples than the last one's.
   SPECTRAL_INLINE void make_differences(const float* frame, const float* correlation) const {
     const Real energy = splat(correlation[0]);
+    const std::ptrdiff_t count = yin_lags(shape_);
+    const float* const end = frame + shape_.size - (kLanes - 1);
+    const float* const per_pair = per_pair_.get();
+    float* const differences = differences_.get();
+    float* const sums = sums_.get() + kLanes;
     Real lost = splat(0);
     Real sum = splat(0);
-    for (std::ptrdiff_t lag = 1; lag < yin_lags(shape_); lag += kLanes) {
+    for (std::ptrdiff_t lag = 1; lag < count; lag += kLanes) {
       const Real head = load(frame + lag - 1);
-      const Real tail = hn::Reverse(Tag{}, load(frame + shape_.size - lag - (kLanes - 1)));
+      const Real tail = hn::Reverse(Tag{}, load(end - lag));
       const Real losses = running_sum(mul_add(head, head, tail * tail), lost);
-      const Real difference = mul_sub(splat(2), energy - load(correlation + lag), losses) * load(per_pair_.get() + lag);
-      store(difference, differences_.get() + lag);
-      store(running_sum(difference, sum) * load(per_lag_.get() + lag), means_.get() + lag);
+      const Real difference = mul_sub(splat(2), energy - load(correlation + lag), losses) * load(per_pair + lag);
+      store(difference, differences + lag);
+      store(sum += difference, sums + lag);
     }
   }
 
-  SPECTRAL_INLINE int best_lag(const Yin<1>& yin) {
+  SPECTRAL_INLINE int best_lag(const Search& yin) {
     dips_.clear();
     for (int first = shape_.min_lag; first <= shape_.max_lag; first += kLanes) {
       const float* const at = differences_.get() + first;
-      const Real bound =
-          hn::Min(hn::Min(load(at - 1), load(at + 1)), splat(kShallowestDip) * load(means_.get() + first));
+      const Real bound = hn::Min(hn::Min(load(at - 1), load(at + 1)), splat(kShallowestDip * yin.variance));
       for (unsigned lanes = bits_of(load(at) <= bound); lanes != 0; lanes &= lanes - 1) {
         const int lag = first + std::countr_zero(lanes);
         if (const float depth = yin.rough_depth(lag); lag <= shape_.max_lag && depth < kNoDip)
@@ -197,9 +199,8 @@ class YinKernel final : public Kernel {
   YinShape shape_;
   Autocorrelation correlation_;
   Floats differences_;
-  Floats means_;
-  Floats per_pair_;  // The reciprocals of each lag's pairs,
-  Floats per_lag_;   // and of itself.
+  Floats sums_;
+  Floats per_pair_;  // The reciprocal of each lag's count of pairs.
   RowSpan<const float> frames_{};
   std::vector<Dip> dips_;
 };

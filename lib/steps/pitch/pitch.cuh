@@ -87,18 +87,18 @@ struct YinStep {
       sum += lags[lag].re = (2 * (energy - lags[lag].re) - lost) / (Shape.size - lag);
     }
     sum = team.sum_before(sum);
-    for (int lag = begin; lag < end; ++lag) lags[lag].im = (sum += lags[lag].re) / greater(lag, 1);
+    for (int lag = begin; lag < end; ++lag) lags[lag].im = sum += lags[lag].re;
     team.sync();
   }
 
-  // The real parts of `lags` are the autocorrelation. They become the differences, and the others their means.
+  // The real parts of `lags` are the autocorrelation. They become the differences, and the others their sums.
   template <class Team, class Load>
   SPECTRAL_INLINE void find(const Team& team, const Load& load, Complex<float>* lags, const Launch& launch) const {
     const float energy = lags[0].re;
     team.sync();
     note_losses(team, load, lags);
     make_differences(team, lags, energy);
-    const Yin<2> yin{Shape, values, {&lags->re, &lags->im}, energy / Shape.size};
+    const Yin<Lags<2, 1>> yin{Shape, values, {&lags->re, &lags->im}, energy / Shape.size};
     const auto each_dip = [&](const auto& visit) {
 #pragma unroll 1
       for (int lag = Shape.min_lag + team.lane; lag <= Shape.max_lag; lag += Team::kSize) {

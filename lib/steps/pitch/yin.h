@@ -37,7 +37,7 @@ constexpr int kPitchFloats = 5;
 constexpr int yin_lags(const YinShape& shape) { return shape.max_lag + kSincReach + 1; }
 
 constexpr float kNoDip = 1e9F;
-constexpr float kShallowestDip = 0.8F;  // No deeper one has a sample above this.
+constexpr float kShallowestDip = 1.6F;  // In variances, of which noise has a difference of two.
 
 // How a dip is chosen. A period's multiples are dips too, and in a sound that is not quite periodic they are often a
 // little deeper. So a dip's cost rises with its lag, and more so the shallower the deepest one is.
@@ -61,21 +61,28 @@ class DipCosts {
   float per_lag_;
 };
 
-// The differences and their means, each `Stride` floats apart.
-template <int Stride>
+// The differences, and running sums of every `Ways`-th of them, so that a vector can add those up. Each value lies
+// `Stride` floats after the last, and the sums before lag 0 are zeros.
+template <int Stride, int Ways>
 struct Lags {
   const float* differences;
-  const float* means;
+  const float* sums;
 
   SPECTRAL_INLINE float difference(Int64 lag) const { return differences[lag * Stride]; }
-  SPECTRAL_INLINE float mean(Int64 lag) const { return means[lag * Stride]; }
+
+  SPECTRAL_INLINE float mean(Int64 lag) const {
+    float sum = 0;
+    SPECTRAL_UNROLL
+    for (Int64 way = 0; way < Ways; ++way) sum += sums[(lag - way) * Stride];
+    return sum / static_cast<float>(lag);
+  }
 };
 
-template <int Stride>
+template <class Lags>
 struct Yin {
   const YinShape shape;
   const YinValues& values;
-  const Lags<Stride> lags;
+  const Lags lags;
   float variance;  // Of the frame.
 
   // A sharp dip between two lags is far deeper than either. This errs on the deep side.
@@ -83,9 +90,10 @@ struct Yin {
     const float before = lags.difference(lag - 1);
     const float own = lags.difference(lag);
     const float after = lags.difference(lag + 1);
+    if (!(own < before && own <= after && own < kShallowestDip * variance)) return kNoDip;
     const float mean = lags.mean(lag);
     // With a lower mean there is nothing but rounding errors.
-    if (!(own < before && own <= after && own < kShallowestDip * mean && mean > 1e-3F * variance)) return kNoDip;
+    if (!(own < 0.8F * mean && mean > 1e-3F * variance)) return kNoDip;
     float bottom = own - 0.6F * fabsf(before - after);
     // Three lags say little of what lies near half the rate.
     if (bottom > 0 && before - 2 * own + after > 0.5F * mean) bottom = lesser(bottom, bottom_near(lag).difference);
@@ -121,9 +129,9 @@ struct Yin {
     const float middle = lags.difference(lag);
     // A parabola follows a wide dip more closely than the table does, and takes wider steps to get clear of noise.
     const auto bend = [&](int step) { return lags.difference(lag - step) - 2 * middle + lags.difference(lag + step); };
-    if (bend(1) < 0.05F * lags.mean(lag)) {
+    if (const float mean = lags.mean(lag); bend(1) < 0.05F * mean) {
       int step = 1;
-      while (2 * step <= lesser(lag, kSincReach) && bend(2 * step) < 0.01F * lags.mean(lag)) step *= 2;
+      while (2 * step <= lesser(lag, kSincReach) && bend(2 * step) < 0.01F * mean) step *= 2;
       const Bottom bottom = parabola(lags.difference(lag - step), middle, lags.difference(lag + step));
       return {static_cast<float>(lag) + bottom.lag * static_cast<float>(step), bottom.difference};
     }
