@@ -137,7 +137,8 @@ class FrameLoader final : public Loader {
     const Complex<float> mean = shape_.remove_mean ? mean_of({from, 0}, count, 1, parts) : Complex<float>{0, 0};
     if (shape_.emphasized) {
       const auto emphasize = [&, share = args_.pre_emphasis](int at, int before) HWY_ATTR {
-        to[at] = (from[at] - share * from[before] - (1 - share) * (at % 2 == 0 ? mean.re : mean.im)) * window[at];
+        const float offset = at % 2 == 0 ? mean.re : mean.im;
+        to[at] = (from[at] - offset - share * (from[before] - offset)) * window[at];
       };
       for (int at = 0; at < parts; ++at) emphasize(at, at);
       for (int at = parts; at < count; ++at) emphasize(at, at - parts);
