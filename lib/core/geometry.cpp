@@ -73,7 +73,7 @@ Axis make_axis(Named size, double overlap, Named step, Named fft_size, int limit
   return axis;
 }
 
-int quick_fft_size(int size) {
+int internal::quick_fft_size(int size) {
   const int step = std::max(4, static_cast<int>(std::bit_floor(static_cast<unsigned>(size))) / 16);
   for (size = round_up(size, step); largest_prime_factor(size) > 5;) size += step;
   return size;

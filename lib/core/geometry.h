@@ -36,8 +36,10 @@ inline bool has_powers(const Layout& layout) {
          layout.domain != Domain::cepstrum;
 }
 
+inline namespace internal {
 // A size from `size` up, and a multiple of 4, whose FFT is among the quickest on both back ends.
 SPECTRAL_API int quick_fft_size(int size);
+}  // namespace internal
 
 // Throws unless the frequencies make a band.
 void check_band(double min_frequency, double max_frequency);

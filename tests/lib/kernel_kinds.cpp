@@ -56,11 +56,14 @@ std::vector<KernelKind> kernel_kinds() {
                  .remove_mean = true};
   };
   const NamedSource sources[] = {
-      {"short_frames", Frames{.signal = integers, .frame_size = 80, .remove_mean = true, .pre_emphasis = 0.5}},
+      {"short_frames", Frames{.signal = integers, .frame_size = 80, .remove_mean = true}},
       {"long_frames", Frames{.signal = stereo, .frame_size = 2048, .iq = true}},
       {"split_frames", Frames{.signal = integers, .frame_size = 65536, .remove_mean = true}},
       {"tiles", tiles(64, 48, 12, 12)},
       {"split_tiles", tiles(384, 288, 256, 288)},
+      {"emphasized_frames",
+       Frames{.signal = integers, .frame_size = 80, .remove_mean = true, .pre_emphasis = 0.5},
+       {"mel"}},
       {"chirped_frames", Frames{.signal = stereo, .frame_size = 134, .remove_mean = true}, {"db"}},
       {"folded_frames", Frames{.signal = integers, .frame_size = 243}, {"loop", "chroma"}},
       {"block_frames", Frames{.signal = integers, .frame_size = 8192}, {"mel"}},

@@ -75,7 +75,7 @@ def test_the_man_page_and_the_completion_are_installed(outside, prefix):
     for words, expected in [
         (["spectr"], "spectrogram spectrum"),
         (["peaks", "in.wav", "--max-p"], "--max-peaks"),
-        (["features", "--preset", ""], "whisper whisper-v3"),
+        (["features", "--preset", ""], "whisper whisper-v3 kaldi mfcc"),
         (["peaks", "in"], ""),
     ]:
         assert outside.run("bash", "-c", completing, script, *words).stdout.strip() == expected
@@ -122,7 +122,7 @@ def test_only_the_interface_is_exported(outside, libraries):
         return set(re.findall(r" [TD] (?:spectral::)?(\w+)", lines))
 
     assert exported("libspectral.so") == {
-        *("layout_of", "frame_count", "samples_read", "frame_type", "make_batch", "add_log_hook"),
+        *("layout_of", "frame_count", "samples_read", "frame_type", "frames_for", "make_batch", "add_log_hook"),
         *("Plan", "Stream", "Batch", "Gpu", "SignalOverlapAdd", "PictureOverlapAdd"),
         "internal",  # For the plugin. No installed header declares any of it.
     }
