@@ -130,6 +130,10 @@ def _median(library: Library, powers: Any) -> Any:
     return middle / float(np.sum((-1.0) ** (terms + 1) / terms))
 
 
+def _average(library: Library, segments: Any, average: str) -> Any:
+    return library.mean(segments, -2) if average == "mean" else _median(library, segments)
+
+
 def _check_average(average: str) -> None:
     if average not in ("mean", "median"):
         raise ValueError(f"average={average!r} is no choice: use mean or median")
@@ -165,7 +169,7 @@ def welch(
     frequencies, powers, factor = _spectra(
         library, x, fs, segments, _by_segment(library, detrend), is_onesided, scaling, "power"
     )
-    power = library.mean(powers, -2) if average == "mean" else _median(library, powers)
+    power = _average(library, powers, average)
     return frequencies, library.xp.moveaxis(power * factor, -1, axis)
 
 
@@ -221,8 +225,7 @@ def _pair(
 def _product(library: Library, x: Any, y: Any, average: str = "mean") -> Any:
     """The average of conj(x) y over the segments."""
     products = x.conj() * y
-    reduce = (lambda parts: library.mean(parts, -2)) if average == "mean" else functools.partial(_median, library)
-    return reduce(products.real) + 1j * reduce(products.imag)
+    return _average(library, products.real, average) + 1j * _average(library, products.imag, average)
 
 
 def csd(

@@ -36,7 +36,7 @@ YinShape least_shape(const Pitch& pitch, int rate) {
   constexpr int kLeastSize = 256;
   check_band(pitch.min_frequency, pitch.max_frequency);
   const double longest = rate / pitch.min_frequency;
-  require(longest >= 4 && longest <= kMaxFrameSize / 8, "min-frequency=", pitch.min_frequency,
+  require(longest >= 4 && longest <= kMaxFrameSize / 8.0, "min-frequency=", pitch.min_frequency,
           " does not suit a rate of ", rate, " Hz: use ", std::max(1.0, 8.0 * rate / kMaxFrameSize), " to ",
           rate / 4.0);
   YinShape shape{.size = std::max(kLeastSize, 2 * static_cast<int>(std::ceil(1.42 * longest))),

@@ -158,7 +158,7 @@ struct Yin {
     for (;;) {
       const int more = lesser(3 * periods, static_cast<int>(static_cast<float>(shape.max_lag - 2) / period));
       if (more <= periods) break;
-      int next = static_cast<int>(period * static_cast<float>(more) + 0.5F);
+      int next = static_cast<int>(rintf(period * static_cast<float>(more)));
       next += lags.difference(next + 1) < lags.difference(next)   ? 1
               : lags.difference(next - 1) < lags.difference(next) ? -1
                                                                   : 0;
