@@ -2,7 +2,7 @@ project('gst-cudaspectral', 'cpp',
   version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'])
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'b_ndebug=if-release', 'warning_level=2'])
 
 cpp = meson.get_compiler('cpp')
 # Members that a designated initializer leaves out take their defaults on purpose.
