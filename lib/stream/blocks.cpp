@@ -46,12 +46,16 @@ BlockPool::Spare BlockPool::find_or_allocate(std::size_t bytes) const {
 std::shared_ptr<std::byte> BlockPool::take(std::size_t bytes) const {
   Spare spare = find_or_allocate(bytes);
   std::byte* const data = spare.data.get();
-  return {data, [spare = std::move(spare), home = std::weak_ptr(shelf_)](std::byte*) mutable {
+  // Freeing device memory waits for the GPU, which a caller's stream must not. So its results of one size all stay.
+  const bool keeps_alike = kind_ == Kind::device && CallerStream::on(gpu_);
+  return {data, [spare = std::move(spare), home = std::weak_ptr(shelf_), keeps_alike](std::byte*) mutable {
             const std::shared_ptr<Shelf> shelf = home.lock();
             if (!shelf) return;
             const std::scoped_lock lock(shelf->mutex);
-            if (shelf->spares.size() == kMaxSpares) shelf->spares.erase(shelf->spares.begin());
-            shelf->spares.push_back(std::move(spare));
+            std::vector<Spare>& spares = shelf->spares;
+            if (spares.size() >= kMaxSpares && !(keeps_alike && spares.front().bytes == spare.bytes))
+              spares.erase(spares.begin());
+            spares.push_back(std::move(spare));
           }};
 }
 

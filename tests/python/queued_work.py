@@ -39,15 +39,16 @@ clips, video = cupy.empty((2, 3, 9000), "int16"), cupy.empty((3, 32, 48), "uint8
 spectra, tiles = cs.Frames(frame_size=64) | cs.Fft(), cs.Tiles(tile_width=8) | cs.Fft()
 average, loop = spectra | cs.Average(frames=200), spectra | cs.Ifft() | cs.OverlapAdd()
 motion, denoise = tiles | cs.Correlate() | cs.Peaks(), tiles | cs.Ifft() | cs.OverlapAdd()
-live = loop.stream()
+live, peaks = loop.stream(), spectra | cs.Average(frames=7) | cs.Peaks()
 reverb = cs.Convolve(taps=np.ones(900), block_size=16)
-tracking = spectra | cs.Filter(mode="wiener", sigma=-1) | cs.Average(mode="median")
+tracking = spectra | cs.Filter(mode="wiener", sigma=-1) | cs.Average(mode="median", frames=20)
 jobs = {
     "clips": lambda: spectra(clips),
     "clips with gaps between them": lambda: spectra(clips[:, 1, 100:]),
     "pictures": lambda: tiles(video),
     "inverse": lambda: spectra.inverse(cupy.empty((2, 3, 50, 33), "complex64")),
     "average": lambda: average(clips),
+    "peaks of an average": lambda: peaks(clips).level,
     "loop": lambda: loop(clips),
     "reverb": lambda: reverb(clips),
     "tracking": lambda: tracking(clips, 8000),
