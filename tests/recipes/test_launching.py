@@ -102,8 +102,9 @@ def test_a_recipe_explains_itself(tool):
 
 
 def test_ctrl_c_finishes_the_output(shell):
-    # An endless 440 Hz stands in for the microphone.
+    # An endless 440 Hz stands in for the microphone. A short run first skips the test if the build cannot resample.
     shell.env["GST_PLUGIN_FEATURE_RANK"] = "audiotestsrc:max"
+    shell.command("features --preset whisper mic --duration 0.1 -o short.npy")
     out = shell.folder / "features.npy"
     command = ["timeout", "--signal=KILL", "60", PIPELINES / "whisper", "live", out]
     with subprocess.Popen(command, env=shell.env) as recipe:
