@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import as_floats, take
+from ._arrays import Library, as_floats, take
 from ._chain import Chain, Step
 from ._rows import apply_step, invert
 from ._steps import Bands, Fft, Frames
@@ -151,6 +151,20 @@ def _mel_bank(sr: float, n_fft: int, n_mels: int, fmin: float, fmax: float, htk:
     return bank
 
 
+def _rows_of(S: Any, axis: str) -> tuple[Library, Any]:
+    """(..., `axis`, frames) as floats, with the frames first."""
+    library, S = take(S)
+    if S.ndim < 2 or library.dtype(S).startswith("complex"):
+        raise ValueError(f"S is {library.dtype(S)} of the shape {tuple(S.shape)}, and not real (..., {axis}, frames)")
+    return library, as_floats(library, S).swapaxes(-1, -2)
+
+
+def _through_bank(bank: Step, n_fft: int, library: Library, rows: Any) -> Any:
+    """Takes the rows for the powers of `n_fft` points, and gives (..., bands, frames)."""
+    powers = _transform(_framing(n_fft, 1, None, "boxcar", False, None), "power")
+    return apply_step(powers, "float32", bank, library, rows).swapaxes(-1, -2)
+
+
 def melspectrogram(
     *,
     y: Any = None,
@@ -182,13 +196,9 @@ def melspectrogram(
         library, rows = take(_analyze(_transform(framing, "magnitude"), y, framing))
         rows = rows if power == 1 else rows ** float(power)
     else:
-        library, S = take(S)
-        if S.ndim < 2 or library.dtype(S).startswith("complex"):
-            raise ValueError(f"S is {library.dtype(S)} of the shape {tuple(S.shape)}, and not real (..., bins, frames)")
-        rows = as_floats(library, S).swapaxes(-1, -2)
+        library, rows = _rows_of(S, "bins")
         n_fft = n_fft if n_fft is not None and n_fft // 2 + 1 == rows.shape[-1] else 2 * (rows.shape[-1] - 1)
-    powers = _transform(_framing(n_fft, 1, None, "boxcar", False, None), "power")
-    return apply_step(powers, "float32", _mel_bank(float(sr), n_fft, *mel), library, rows).swapaxes(-1, -2)
+    return _through_bank(_mel_bank(float(sr), n_fft, *mel), n_fft, library, rows)
 
 
 @functools.lru_cache(32)
@@ -220,16 +230,10 @@ def mfcc(
     """
     if not lifter >= 0:
         raise ValueError(f"lifter={lifter} is out of range: use 0 or more")
-    library, levels = take(melspectrogram(y=y, sr=sr, norm=mel_norm, **kwargs) if S is None else S)
-    if levels.ndim < 2 or library.dtype(levels).startswith("complex"):
-        raise ValueError(
-            f"S is {library.dtype(levels)} of the shape {tuple(levels.shape)}, and not real (..., bands, frames)"
-        )
-    rows = as_floats(library, levels).swapaxes(-1, -2)
+    library, rows = _rows_of(melspectrogram(y=y, sr=sr, norm=mel_norm, **kwargs) if S is None else S, "bands")
     if S is None and 0 not in rows.shape:
         rows = 10 * library.xp.log10(rows.clip(1e-10, None))
         rows = library.xp.maximum(rows, rows.max() - 80)
     bands = rows.shape[-1]
     cosines = _cosines(_positive("n_mfcc", n_mfcc), bands, dct_type, norm, float(lifter))
-    powers = _transform(_framing(2 * bands - 1, 1, None, "boxcar", False, None), "power")
-    return apply_step(powers, "float32", cosines, library, rows).swapaxes(-1, -2)
+    return _through_bank(cosines, 2 * bands - 1, library, rows)
