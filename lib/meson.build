@@ -9,14 +9,14 @@ exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 # headers of its kernels.
 sources = files(
   'core/compiled_recipe.cpp', 'core/description.cpp', 'core/frame_type.cpp', 'core/geometry.cpp', 'core/lower.cpp',
-  'core/pass.cpp', 'core/plan.cpp', 'core/steps.cpp', 'core/window.cpp',
-  'cpu/executable.cpp', 'cpu/threads.cpp',
+  'core/pass.cpp', 'core/pass_runner.cpp', 'core/plan.cpp', 'core/steps.cpp', 'core/window.cpp',
+  'cpu/crew.cpp', 'cpu/executable.cpp', 'cpu/threads.cpp',
   'drawing/painter.cpp',
-  'files/npy.cpp', 'files/resample.cpp', 'files/sound.cpp', 'files/table.cpp',
+  'files/npy.cpp', 'files/picture.cpp', 'files/resample.cpp', 'files/sound.cpp', 'files/table.cpp',
   'stream/backend_chooser.cpp', 'stream/background.cpp', 'stream/batch.cpp', 'stream/blocks.cpp',
   'stream/byte_history.cpp', 'stream/caller_stream.cpp', 'stream/carry.cpp', 'stream/consumers.cpp',
   'stream/executor.cpp', 'stream/head.cpp', 'stream/intake.cpp',
-  'stream/link.cpp', 'stream/node.cpp', 'stream/streamed_recipe.cpp',
+  'stream/link.cpp', 'stream/node.cpp', 'stream/picture_queue.cpp', 'stream/streamed_recipe.cpp',
   'stream/pictures.cpp', 'stream/placement.cpp', 'stream/row_queue.cpp', 'stream/signal_queue.cpp',
   'stream/stream.cpp', 'stream/uploader.cpp', 'stream/workspace.cpp')
 step_sources = []
@@ -37,9 +37,11 @@ if host_machine.cpu_family() == 'aarch64'
 endif
 hwy_dep = dependency('libhwy', version: '>= 1.0.3', required: false)
 sndfile_dep = dependency('sndfile', required: false)
-assert(hwy_dep.found() and sndfile_dep.found(),
-  'Highway 1.0.3 and libsndfile are needed. On Debian or Ubuntu: apt install pkg-config libhwy-dev libsndfile1-dev')
-library_deps = [hwy_dep, dl_dep, dependency('threads'), sndfile_dep]
+stb_dep = dependency('stb', include_type: 'system', required: false)
+assert(hwy_dep.found() and sndfile_dep.found() and stb_dep.found(),
+  'Highway 1.0.3, libsndfile and stb are needed. On Debian or Ubuntu: '
+  + 'apt install pkg-config libhwy-dev libsndfile1-dev libstb-dev')
+library_deps = [hwy_dep, dl_dep, dependency('threads'), sndfile_dep, stb_dep.partial_dependency(compile_args: true)]
 
 # The tests link these too, to reach what the library does not export.
 library_parts = []

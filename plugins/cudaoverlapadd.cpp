@@ -57,18 +57,11 @@ class OverlapAddElement final : public StepElement {
     if (source.signal()->count == 0) add_frames(source, {std::make_shared<const Layout>(input_layout())});
   }
 
-  // A picture leaves in CUDA memory if it came so and downstream takes that.
   void set_caps(const SourceData& source) {
-    const Caps caps(gst_caps_copy(source.caps.get()));
+    const Caps caps = picture_caps_for(source_pad(), source.caps.get(), source.cuda_context != nullptr);
     if (source.signal() != nullptr) state_.audio.emplace(caps.get());
     state_.cuda_output.reset();
-    if (source.cuda_context &&
-        gst_caps_can_intersect(Caps(gst_pad_peer_query_caps(source_pad(), nullptr)).get(), caps.get()) != FALSE) {
-      gst_caps_set_features_simple(caps.get(), gst_caps_features_from_string("memory:CUDAMemory"));
-      state_.cuda_output.emplace(source.cuda_context, caps.get());
-    } else {
-      gst_caps_set_features_simple(caps.get(), nullptr);
-    }
+    if (is_in_cuda_memory(caps.get())) state_.cuda_output.emplace(source.cuda_context, caps.get());
     set_output_caps(caps);
   }
 

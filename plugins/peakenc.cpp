@@ -74,7 +74,7 @@ class PeakEncoder final : public Element {
       each_peak(
           *layout_, columns_, reinterpret_cast<const float*>(bytes.get() + frame * frame_bytes),
           [&](std::size_t) { return label; }, [&](std::span<const double> values) { append_line(values); },
-          options_.empty_rows || layout_->domain == Domain::pitch);
+          options_.empty_rows || lists_empty_rows(*layout_));
     }
     Buffer output(length_ == 0 ? gst_buffer_new() : gst_buffer_new_memdup(text_.data(), length_));
     times_.stamp(output.get(), 0, times_.count());

@@ -1,14 +1,10 @@
-#include <algorithm>
-#include <complex>
-
-#include "drawing/canvas.h"
 #include "drawing/painter.h"
+#include "drawing/vector_plot.h"
 #include "element/registration.h"
 #include "memory/memory.h"
 #include "negotiation/layout_caps.h"
 #include "negotiation/queries.h"
 #include "source/receiver.h"
-#include "steps/peaks/table.h"
 #include "timing/frame_times.h"
 #include "video/colour_coding.h"
 #include "video/cuda_memory.h"
@@ -36,10 +32,6 @@ Caps drawn_caps(const GstCaps* source, GstVideoColorimetry colours) {
   return caps;
 }
 
-struct OverlaySettings {
-  double scale = 1;
-};
-
 class Overlay final : public Element {
   std::optional<Format> check(const Format& input) override {
     require(to_layout(input.caps.get()).dimensions == 2,
@@ -47,7 +39,10 @@ class Overlay final : public Element {
     return std::nullopt;
   }
 
-  void configure(const GstCaps* input) override { layout_ = to_layout(input); }
+  void configure(const GstCaps* input) override {
+    layout_ = to_layout(input);
+    plot_.emplace(layout_, own<VectorStyle>());
+  }
 
   // The output's caps come with the first picture, and its segment has to wait for them.
   void take_source(const SourceData& source) {
@@ -84,54 +79,15 @@ class Overlay final : public Element {
     return picture;
   }
 
-  // The pixels that each tile has to itself.
-  double room() const { return std::min({layout_.x.step, layout_.y.step, info_.height / 4}); }
-
-  // An arrow for a displacement, and for a grating a stroke along its stripes.
-  void trace(std::complex<double> center, std::complex<double> vector, double scale) {
-    const auto line = [&](std::complex<float> from, std::complex<float> to) {
-      strokes_.push_back({{from.real(), from.imag()}, {to.real(), to.imag()}});
-    };
-    using Place = std::complex<float>;
-    const double length = std::sqrt(std::norm(vector));
-    const std::complex<double> direction = length > 0 ? vector / length : 1;
-    if (layout_.domain == Domain::spectrum) {
-      const std::complex<double> half = direction * std::complex(0.0, 0.38 * room());
-      return line(Place(center - half), Place(center + half));
-    }
-    const std::complex<double> tip = center + vector * scale;
-    const std::complex<double> barb = direction * std::min(length * scale / 2.5, room() / 3);
-    line(Place(center), Place(tip));
-    for (const std::complex<double> turn : {std::polar(1.0, -0.45), std::polar(1.0, 0.45)})
-      line(Place(tip), Place(tip - barb * turn));
-  }
-
-  void trace_peaks(const Picture& picture, const float* slots) {
-    const bool is_motion = layout_.domain == Domain::correlation;
-    const double scale = own<OverlaySettings>().scale;
-    strokes_.clear();
-    each_peak(
-        layout_, peak_columns(layout_), slots, [](std::size_t) { return FrameLabel{}; },
-        [&](std::span<const double> peak) {
-          const Component& component = picture.components.at(static_cast<std::size_t>(peak[4]));
-          const double wider = 1.0 * info_.width / component.width;
-          const double taller = 1.0 * info_.height / component.height;
-          trace({peak[2] * wider + 0.5, peak[3] * taller + 0.5},
-                {peak[6] * (is_motion ? wider : taller), peak[7] * (is_motion ? taller : wider)}, scale);
-        });
-  }
-
   // On the GPU that has the picture, unless its chroma may be that of two fields.
-  Buffer draw(const SourceData& source) {
-    const auto width = static_cast<float>(std::clamp(room() / 14, 1.4, 3.0));
-    const Pen pen{.width = width, .outline_width = width + 2, .outline_opacity = 0.7F, .colour = 0xffd23c};
+  Buffer draw(const SourceData& source, const Drawing& drawing) {
     const PictureCopy& copy = *source.picture();
     if (copy.pixels.gpu && !GST_VIDEO_INFO_IS_INTERLACED(&source.info)) {
       if (!painter_ || painter_->gpu() != copy.pixels.gpu) painter_.emplace(copy, colour_coding(source.info));
-      return make_buffer(painter_->paint(copy, strokes_, pen), nullptr, nullptr);
+      return make_buffer(painter_->paint(copy, drawing), nullptr, nullptr);
     }
     Buffer picture = background(source);
-    Canvas(picture.get(), info_.width, info_.height).stroke(strokes_, pen);
+    Canvas(picture.get(), info_.width, info_.height).draw(drawing);
     return picture;
   }
 
@@ -140,8 +96,9 @@ class Overlay final : public Element {
     const SourceData* source = sources_.source_of(buffer.get(), 1, sink_pad(), kNoPicture);
     if (source == nullptr) return;
     require_stream(source->picture() != nullptr, kNoPicture);
-    trace_peaks(source->picture()->tiles.picture, reinterpret_cast<const float*>(host_bytes(buffer.get()).get()));
-    Buffer picture = draw(*source);
+    const std::shared_ptr<const std::byte> slots = host_bytes(buffer.get());
+    Buffer picture =
+        draw(*source, plot_->draw(source->picture()->tiles.picture, reinterpret_cast<const float*>(slots.get())));
     if (cuda_output_) {
       const Picture bgrx{.components = {{info_.width, info_.height, 4}}};
       picture = cuda_output_->copy(bytes_of(picture.get()), info_, bgrx);
@@ -177,6 +134,7 @@ class Overlay final : public Element {
       painter_.reset();
       cuda_output_.reset();
     }
+    if (plot_) plot_.emplace(layout_, own<VectorStyle>());
     sources_ = {};
     held_segment_.reset();
   }
@@ -189,11 +147,27 @@ class Overlay final : public Element {
   std::unique_ptr<GstVideoConverter, decltype(&gst_video_converter_free)> converter_{nullptr, gst_video_converter_free};
   std::optional<Painter> painter_;
   std::optional<CudaOutput> cuda_output_;  // If downstream takes nothing else.
-  std::vector<Stroke> strokes_;
+  std::optional<VectorPlot> plot_;
 };
 
+OwnSettings style_settings() {
+  return own_settings<VectorStyle>(
+      {bound(&VectorStyle::scale,
+             {"scale", "Pixels of arrow for each pixel of motion; 0 makes long ones reach the next", "", {0, 1000}}),
+       bound(&VectorStyle::color,
+             {.name = "color",
+              .help = "That of arrows and strokes",
+              .choices = {"VectorColor", {{"fixed", "Yellow"}, {"size", "Lighter for a longer vector"}}}}),
+       bound(&VectorStyle::key, {"key", "Show what lengths and colours mean"}),
+       bound(&VectorStyle::heat_map,
+             {.name = "heat-map",
+              .help = "What tints each tile",
+              .choices = {"HeatMap", {{"none", "Nothing"}, {"level", "The level or height of its peak"}}}}),
+       bound(&VectorStyle::spacing,
+             {"spacing", "The least distance between arrows, for a dense grid", "pixels", {0, 16384}})});
+}
+
 const Registration kOverlay([] {
-  const Setting scale{"scale", "Pixels of arrow for each pixel of motion", "", {0, 1000, true}};
   return ElementClass{
       .name = "peakoverlay",
       .title = "Peak overlay",
@@ -201,7 +175,7 @@ const Registration kOverlay([] {
       .takes = kPeaksCaps,
       .gives = text(kCanvasCaps, kTakesCudaMemory ? "; video/x-raw(memory:CUDAMemory), format=BGRx" : ""),
       .create = create<Overlay>,
-      .own = own_settings<OverlaySettings>({bound(&OverlaySettings::scale, scale)}),
+      .own = style_settings(),
       .summary = "Draws each tile's motion or orientation on the source picture",
       .computes = false};
 });

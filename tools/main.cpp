@@ -2,6 +2,7 @@
 #include <clocale>
 
 #include "cli/help.h"
+#include "input/readers.h"
 #include "run/worker.h"
 
 extern "C" {
@@ -35,6 +36,7 @@ int run_command(std::span<char*> words) {
   gst_init(nullptr, nullptr);
   // The plugin that this was linked to, whichever others are installed.
   GST_PLUGIN_STATIC_REGISTER(cudaspectral);
+  spectral::set_picture_reader(read_picture_table);
   if (first == "--man") return print(man_page());
   if (first == "--completion") return print(completion_script());
   if (first == "help") return print(words.size() > 1 ? job_help(job_named(words[1])) : general_help());

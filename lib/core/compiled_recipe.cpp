@@ -1,7 +1,6 @@
 #include "core/compiled_recipe.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "core/cuda_module.h"
 #include "core/logging.h"
@@ -15,7 +14,11 @@ CompiledRecipe::CompiledRecipe(const Recipe& recipe, const std::shared_ptr<Gpu>&
     : checked_(recipe) {
   require(threads >= 0 && threads <= cpu::kMaxThreads, "n-threads=", threads, " is out of range: use 1 to ",
           cpu::kMaxThreads, ", or 0 for every core");
-  if (threads == 0) threads = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  if (recipe.steps.size() == 1 && reads_pictures(recipe.steps[0])) {
+    runner_ = std::make_unique<PassRunner>(gpu, threads);
+    routine_ = make_routine(checked_.recipe.steps[0], std::get<Tiles>(checked_.recipe.source), *runner_);
+    return;
+  }
   LoweredRecipe lowered = lower(checked_);
   programs_ = std::move(lowered.programs);
   require(!std::holds_alternative<Rows>(recipe.source) || !recipe.steps.empty(), "a recipe on rows needs a step");
@@ -23,7 +26,7 @@ CompiledRecipe::CompiledRecipe(const Recipe& recipe, const std::shared_ptr<Gpu>&
     for (Stage& stage : program.stages)
       stage.is_per_frame = stage.values_for && std::ranges::count(per_frame, stage.step) > 0;
     std::unique_ptr<Executable> executable =
-        gpu ? cuda_module().compile(program, gpu) : cpu::compile_threaded(program, threads);
+        gpu ? cuda_module().compile(program, gpu) : cpu::compile_threaded(program, cpu::count_threads(threads));
     executables_.push_back(lowered.wrap ? lowered.wrap(std::move(executable), program, gpu) : std::move(executable));
   }
   const Route taken = route();
@@ -32,6 +35,7 @@ CompiledRecipe::CompiledRecipe(const Recipe& recipe, const std::shared_ptr<Gpu>&
 }
 
 Route CompiledRecipe::route() const {
+  if (routine_) return runner_->gpu() ? Route{"fused", runner_->kernels()} : Route{"simd"};
   Route route = executables_.front()->route();
   for (const auto& executable : std::span(executables_).subspan(1)) route.kernels += executable->route().kernels;
   return route;
@@ -58,6 +62,10 @@ void CompiledRecipe::run(const Input& input, void* output, void* stream, std::sp
                          const CarryView& carry) {
   const Source& source = checked_.recipe.source;
   require(input.index() == source.index(), "the input is not the kind of view that the recipe's source takes");
+  if (routine_) {
+    runner_->start(stream);
+    return routine_->run(std::get<PictureView>(input), static_cast<Byte*>(output));
+  }
   const Int64 frames =
       std::visit([&]<class S>(const S& kind) { return source_definition<S>().frames_in(kind, input); }, source);
   require(frames >= 0 && frames <= (1 << 30) / layout().rows_per_frame(), "one run takes 0 to 2^30 rows, not ",

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/lower.h"
+#include "core/pass_runner.h"
 
 namespace spectral {
 
@@ -14,7 +15,7 @@ class CompiledRecipe {
                  const std::vector<std::size_t>& per_frame = {});
 
   const Layout& layout() const { return checked_.layouts.back(); }
-  const std::vector<Stage>& stages() const { return programs_.front().stages; }
+  std::span<const Stage> stages() const { return routine_ ? std::span<const Stage>() : programs_.front().stages; }
   Route route() const;
 
   // Takes on `recipe` if it differs in kernel arguments alone. Otherwise returns false and changes nothing.
@@ -28,6 +29,9 @@ class CompiledRecipe {
   CheckedRecipe checked_;
   std::vector<Program> programs_;
   std::vector<std::unique_ptr<Executable>> executables_;  // One for each.
+  // In place of those, for a step that reads pictures.
+  std::unique_ptr<PassRunner> runner_;
+  std::unique_ptr<Routine> routine_;
 };
 
 }  // namespace spectral

@@ -10,6 +10,8 @@
 namespace spectral {
 
 class Accumulator;
+class PassRunner;
+class Routine;
 
 // What a step or a source adds to a program.
 struct Lowering {
@@ -43,7 +45,7 @@ struct Cadence {
   Int64 count = 0;
 };
 
-// Each function gets settings that are in their ranges. All but `layout` and `lower` may be null.
+// Each function gets settings that are in their ranges. All but `layout`, and `lower` or `routine`, may be null.
 template <class Settings>
 struct StepDefinition {
   Description description;
@@ -53,7 +55,7 @@ struct StepDefinition {
   void (*check_values)(const Settings& settings, const Layout& input) = nullptr;
   // Throws unless all else does.
   Layout (*layout)(const Settings& settings, const Layout& input);
-  Lowering (*lower)(const Settings& settings, const Layout& input, const Layout& output);
+  Lowering (*lower)(const Settings& settings, const Layout& input, const Layout& output) = nullptr;
   // A warning about settings that work, but hardly as meant. Empty if there is none.
   std::string (*advice)(const Settings& settings, const Layout& input, const Layout& output) = nullptr;
 
@@ -61,12 +63,18 @@ struct StepDefinition {
   Neighbours (*neighbours)(const Settings& settings) = nullptr;
   // For a step that carries state from batch to batch. It gives null for settings that need none. `streamed_layout` is
   // of what that gives, if `layout` is not.
-  std::unique_ptr<Accumulator> (*accumulator)(const Settings& settings) = nullptr;
+  std::unique_ptr<Accumulator> (*accumulator)(const Settings& settings, const Layout& input) = nullptr;
   Layout (*streamed_layout)(const Settings& settings, const Source& source, const Layout& input) = nullptr;
+  // The later frames that an accumulator waits for, before it gives a frame's result.
+  int (*lookahead)(const Settings& settings) = nullptr;
   // For such a step, unless it gives a result for each frame. The source has `length` samples or pictures.
   Cadence (*cadence)(const Settings& settings, const Layout& input, const Cadence& frames, Int64 length) = nullptr;
   // For a step that chooses how a signal is cut.
   Frames (*framing)(const Settings& settings, const Signal& signal) = nullptr;
+  // For a step that reads whole pictures, with their `neighbours`. It is the first step of a Stream. The tiles that it
+  // chooses give its results their layout, and are never cut. The routine keeps its passes and its memory in `on`.
+  Tiles (*tiling)(const Settings& settings, const Picture& picture) = nullptr;
+  std::unique_ptr<Routine> (*routine)(const Settings& settings, const Tiles& tiles, PassRunner& on) = nullptr;
 };
 
 template <class Settings>

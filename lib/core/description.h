@@ -25,6 +25,7 @@ struct Choice {
   const char* name;
   const char* help;
   std::optional<int> value{};  // Of the enumerator, where that is not its position.
+  bool is_compiled = false;    // A change to or from it takes a new plan, whatever that of the setting takes.
 };
 
 // New choices go at the end, as programs set them by position.
@@ -74,6 +75,17 @@ struct ArraySetting {
   // A vector is one row. Throws SettingsError for a shape or numbers that cannot be meant.
   void (*set)(void* step, const Table& array);
 };
+
+// For a member that shares a table of real numbers.
+template <auto Member>
+ArraySetting table_setting(const char* name, const char* help) {
+  return {name, help, [](void* step, const Table& array) {
+            require_real(array, "the array");
+            [&]<class Owner>(std::shared_ptr<const Table> Owner::*member) {
+              static_cast<Owner*>(step)->*member = std::make_shared<const Table>(array);
+            }(Member);
+          }};
+}
 
 struct Description {
   const char* name;

@@ -14,8 +14,9 @@ std::vector<NamedAxis> grid_axes(const Layout& layout) {
                        .size = std::ssize(grid.components),
                        .values = {grid.components.begin(), grid.components.end()}};
   if (layout.dimensions == 1) return {components};
-  const auto tiles = [](const char* name, int count, const Axis& axis) {
-    return NamedAxis{name, count, "pixels", static_cast<double>(axis.center(0)), 1.0 * axis.step};
+  const auto tiles = [size = layout.pixel_size](const char* name, int count, const Axis& axis) {
+    return NamedAxis{name, count, size == 1 ? "pixels" : "m", size * static_cast<double>(axis.center(0)),
+                     size * axis.step};
   };
   return {tiles("tile-y", grid.rows, layout.y), tiles("tile-x", grid.columns, layout.x), components};
 }

@@ -21,7 +21,7 @@ void check_axis(const Axis& axis, int limit) {
 
 void check_bins(const Layout& layout) {
   const bool audio = layout.dimensions == 1;
-  require(layout.domain != Domain::pitch, "only peaks are of a pitch");
+  require(layout.domain != Domain::pitch && layout.domain != Domain::shift, "only peaks are of a pitch or a shift");
   if (has_frequency_bins(layout)) {
     require(layout.bins >= 1 && layout.first_bin >= 0 && layout.first_bin <= whole_bins(layout) - layout.bins &&
                 (audio || layout.bins == whole_bins(layout)) &&
@@ -43,6 +43,14 @@ void check_bins(const Layout& layout) {
   require(!layout.row_type || layout.row_type->bytes() == std::int64_t{layout.bins} * layout.y.fft_size *
                                                               (layout.output == Output::complex ? 8 : 4),
           "the input's axes do not suit its ", layout.bins, " bins");
+}
+
+void check_taps(const Layout& layout) {
+  const auto fit = [](int taps, int room) { return taps >= 1 && taps <= room; };
+  require(layout.dimensions == 1
+              ? layout.x.offset == 0 && layout.taps_y == 0 && fit(layout.taps, layout.x.fft_size - layout.x.size + 1)
+              : fit(layout.taps, room_for_taps(layout.x)) && fit(layout.taps_y, room_for_taps(layout.y)),
+          "the input's ", layout.taps, " taps do not fit in its padding");
 }
 
 void check_row_type(const Layout& layout) {
@@ -122,16 +130,16 @@ void check_layout(const Layout& layout) {
     require(!grid.components.empty() && grid.components.size() <= kMaxChannels, "the input has ",
             grid.components.size(), " channels: use 1 to ", kMaxChannels);
   }
-  require(layout.taps >= 0 && (layout.taps == 0 ||
-                               (audio && layout.x.offset == 0 && layout.taps - 1 <= layout.x.fft_size - layout.x.size)),
-          "the input's ", layout.taps, " taps do not fit in its padding");
+  if (layout.taps != 0 || layout.taps_y != 0) check_taps(layout);
+  require(layout.pixel_size > 0 && layout.dt > 0 && std::isnormal(layout.pixel_size / layout.dt),
+          "the input has no valid pixel-size or dt");
   require(!layout.is_counted || layout.content == Content::bins, "only bins can be counted");
   if (layout.row_type) check_row_type(layout);
   if (layout.content == Content::bins) {
     check_bins(layout);
     require(std::isfinite(layout.min_db), "the input's min-db is not finite");
   }
-  require(layout.peak_extras.size() <= (layout.content == Content::peaks ? 1 : 0), "the input has ",
+  require(layout.peak_extras.size() <= (layout.content == Content::peaks ? 2 : 0), "the input has ",
           layout.peak_extras.size(), " extra values for each peak");
   if (layout.content == Content::peaks) {
     require(layout.max_peaks >= 1 && layout.max_peaks <= kMaxPeaks, "the input's max-peaks=", layout.max_peaks,

@@ -36,6 +36,11 @@ inline bool has_powers(const Layout& layout) {
          layout.domain != Domain::cepstrum;
 }
 
+// The longest FIR filter that tiles cut by `axis` have room for, in their overlap or else in their padding.
+inline int room_for_taps(const Axis& axis) {
+  return 1 + (axis.step == axis.size ? axis.fft_size - axis.size : axis.size - axis.step);
+}
+
 inline namespace internal {
 // A size from `size` up, and a multiple of 4, whose FFT is among the quickest on both back ends.
 SPECTRAL_API int quick_fft_size(int size);

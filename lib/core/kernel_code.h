@@ -40,6 +40,7 @@ constexpr TeamShape reading_team(Int64 length) {
 struct Survey {
   TeamShape team;
   Int64 note_bytes = 0;  // For each row. They start as zeros.
+  int rounds = 1;        // Each later one has the summaries of the one before. For a load of bins.
 };
 
 // For summarize(), over `length` terms.
@@ -102,7 +103,8 @@ struct PassCode {
   std::string header;
   std::string arguments;
   std::string call;
-  int threads = 0;  // In a block.
+  int threads = 0;     // In a block.
+  int registers = 64;  // The most that a thread should use.
 };
 
 }  // namespace spectral

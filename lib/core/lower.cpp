@@ -10,8 +10,9 @@ CheckedRecipe::CheckedRecipe(const Recipe& given) : recipe{resolved(given.source
   layouts.push_back(source_layout(recipe.source));
   for (const Step& step : given.steps) {
     require(!layouts.back().is_counted, "an average is the last step of its recipe, but for a Stream's");
-    require(!neighbours_of(step) || (recipe.steps.empty() && std::holds_alternative<Rows>(recipe.source)), "a ",
-            description_of(step).name, " is the first step on rows in memory, but for a Stream's");
+    require(!neighbours_of(step) || reads_pictures(step) ||
+                (recipe.steps.empty() && std::holds_alternative<Rows>(recipe.source)),
+            "a ", description_of(step).name, " is the first step on rows in memory, but for a Stream's");
     TableFile file;
     layouts.push_back(step_layout(recipe.steps.emplace_back(resolved(step, layouts.back(), file)), layouts.back()));
   }
@@ -24,6 +25,7 @@ LoweredRecipe lower(const CheckedRecipe& checked) {
   Lowering whole = std::visit([]<class S>(const S& kind) { return source_definition<S>().lower(kind); }, recipe.source);
   std::string name = description_of(recipe.source).name;
   for (std::size_t index = 0; const Step& step : recipe.steps) {
+    require(!reads_pictures(step), "a ", description_of(step).name, " is the only step of its plan");
     const std::span around = std::span(layouts).subspan(index, 2);
     Lowering part = std::visit(
         [&]<class S>(const S& kind) { return step_definition<S>().lower(kind, around[0], around[1]); }, step);

@@ -2,6 +2,7 @@
 
 #include "core/compiled_recipe.h"
 #include "core/pimpl.h"
+#include "core/steps.h"
 
 namespace spectral {
 
@@ -9,8 +10,11 @@ struct Plan::State : CompiledRecipe {
   using CompiledRecipe::CompiledRecipe;
 };
 
-Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu, int threads)
-    : state_(std::make_unique<State>(recipe, gpu, threads)) {}
+Plan::Plan(const Recipe& recipe, const std::shared_ptr<Gpu>& gpu, int threads) {
+  for (const Step& step : recipe.steps)
+    require(!reads_pictures(step), "a ", description_of(step).name, " reads other pictures than its own: use a Stream");
+  state_ = std::make_unique<State>(recipe, gpu, threads);
+}
 
 Plan::Plan(Plan&& other) noexcept = default;
 Plan& Plan::operator=(Plan&& other) noexcept = default;

@@ -1,6 +1,7 @@
 #include "core/steps.h"
 
 #include "core/geometry.h"
+#include "core/pass_runner.h"
 #include "stream/accumulator.h"
 
 namespace spectral {
@@ -36,6 +37,10 @@ bool chooses_frames(const Step& step) {
   return std::visit([]<class S>(const S&) { return step_definition<S>().framing != nullptr; }, step);
 }
 
+bool reads_pictures(const Step& step) {
+  return std::visit([]<class S>(const S&) { return step_definition<S>().tiling != nullptr; }, step);
+}
+
 Layout source_layout(const Source& source) {
   check_ranges(description_of(source), address_of(source));
   Layout layout =
@@ -62,6 +67,11 @@ Layout step_layout(const Step& step, const Layout& input) {
 }
 
 Layout streamed_layout(const Step& step, const Source& source, const Layout& input) {
+  if (reads_pictures(step)) {
+    const auto* const tiles = std::get_if<Tiles>(&source);
+    require(tiles != nullptr && input == source_layout(tiles_for(step, tiles->picture)), "a ",
+            description_of(step).name, " takes pictures, which it cuts by itself: let it come first");
+  }
   const Layout rows = source_layout(Rows{input});
   const Layout layout = step_layout(step, rows);
   return std::visit(
@@ -91,14 +101,31 @@ std::optional<Neighbours> neighbours_of(const Step& step) {
       step);
 }
 
-std::unique_ptr<Accumulator> make_accumulator(const Step& step) {
+int lookahead_of(const Step& step) {
+  if (const std::optional<Neighbours> around = neighbours_of(step)) return around->after;
   return std::visit(
       []<class S>(const S& settings) {
-        const auto make = step_definition<S>().accumulator;
-        return make != nullptr ? make(settings) : nullptr;
+        const auto lookahead = step_definition<S>().lookahead;
+        return lookahead != nullptr ? lookahead(settings) : 0;
       },
       step);
 }
+
+std::unique_ptr<Routine> make_routine(const Step& step, const Tiles& tiles, PassRunner& on) {
+  return std::visit([&]<class S>(const S& settings) { return step_definition<S>().routine(settings, tiles, on); },
+                    step);
+}
+
+std::unique_ptr<Accumulator> make_accumulator(const Step& step, const Layout& input) {
+  return std::visit(
+      [&]<class S>(const S& settings) {
+        const auto make = step_definition<S>().accumulator;
+        return make != nullptr ? make(settings, input) : nullptr;
+      },
+      step);
+}
+
+bool accumulates(const Step& step) { return make_accumulator(step, {}) != nullptr; }
 
 Cadence cadence_after(const Step& step, const Layout& input, const Cadence& frames, Int64 length) {
   if (const std::optional<Neighbours> around = neighbours_of(step)) {
@@ -116,10 +143,15 @@ Cadence cadence_after(const Step& step, const Layout& input, const Cadence& fram
 }
 
 bool differs_in_values_alone(const Step& step, const Step& other) {
-  if (step.index() != other.index() || !make_accumulator(step) != !make_accumulator(other)) return false;
+  if (step.index() != other.index() || accumulates(step) != accumulates(other)) return false;
   Step changed = step;
   for (const Setting& setting : description_of(step).settings) {
-    if (setting.change != Change::new_plan) setting.set(address_of(changed), setting.get(address_of(other)));
+    const auto is_compiled = [&](const Step& own) {
+      return !setting.choices.list.empty() &&
+             setting.choices.list.at(std::get<int>(setting.get(address_of(own)))).is_compiled;
+    };
+    if (setting.change != Change::new_plan && !is_compiled(step) && !is_compiled(other))
+      setting.set(address_of(changed), setting.get(address_of(other)));
   }
   return changed == other;
 }
@@ -131,6 +163,16 @@ Frames frames_for(const Step& step, const Signal& signal) {
   require(signal.rate >= 1, "the input has rate=", signal.rate, ": use 1 or more");
   check_ranges(description_of(step), address_of(step));
   return std::visit([&]<class S>(const S& settings) { return step_definition<S>().framing(settings, signal); }, step);
+}
+
+Tiles tiles_for(const Step& step, const Picture& picture) {
+  require(reads_pictures(step), "a ", description_of(step).name, " does not choose its own tiles");
+  require(!picture.components.empty(), "the picture has no components");
+  const Component& first = picture.components[0];
+  require(std::max(first.width, first.height) <= kMaxTileSide, "the picture is ", first.width, " x ", first.height,
+          ", and the limit is ", kMaxTileSide, " a side");
+  check_ranges(description_of(step), address_of(step));
+  return std::visit([&]<class S>(const S& settings) { return step_definition<S>().tiling(settings, picture); }, step);
 }
 
 }  // namespace spectral

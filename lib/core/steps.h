@@ -35,6 +35,8 @@ inline Source resolved(Source source) {
 
 // Whether frames_for() takes the step.
 bool chooses_frames(const Step& step);
+// Whether tiles_for() does.
+bool reads_pictures(const Step& step);
 
 // All below take resolved settings. These four throw SettingsError unless they work.
 Layout source_layout(const Source& source);
@@ -45,8 +47,14 @@ SPECTRAL_API Layout streamed_layout(const Step& step, const Source& source, cons
 
 SPECTRAL_API std::string advice_on(const Step& step, const Layout& input);
 SPECTRAL_API std::optional<Neighbours> neighbours_of(const Step& step);
+// The later frames that a result waits for.
+SPECTRAL_API int lookahead_of(const Step& step);
+// For a step that reads_pictures().
+std::unique_ptr<Routine> make_routine(const Step& step, const Tiles& tiles, PassRunner& on);
 // Null for a step that carries nothing.
-std::unique_ptr<Accumulator> make_accumulator(const Step& step);
+std::unique_ptr<Accumulator> make_accumulator(const Step& step, const Layout& input);
+// Whether that gives one, which does not depend on the input.
+bool accumulates(const Step& step);
 // That of the step's results, if its input has that of `frames` and the source `length` samples or pictures.
 Cadence cadence_after(const Step& step, const Layout& input, const Cadence& frames, Int64 length);
 

@@ -3,17 +3,12 @@
 #include <algorithm>
 
 namespace spectral::cpu {
-namespace {
 
-// GCC returns from some kernels with the upper halves of the vectors in use. On Intel's processors that slows all SSE
-// code of the thread, the application's too.
 void clear_upper_halves() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
 #endif
 }
-
-}  // namespace
 
 RowLoop::RowLoop(const Program& program)
     : loader_(program.source.make_loader ? program.source.make_loader() : nullptr),

@@ -13,6 +13,10 @@ namespace spectral::cpu {
 // A pitch for rows of `floats` floats: an odd number of cache lines, so that they do not compete for the same sets.
 constexpr std::ptrdiff_t odd_lines(Int64 floats) { return (divide_up<Int64>(floats, kMaxLanes) | 1) * kMaxLanes; }
 
+// GCC returns from some kernels with the upper halves of the vectors in use. On Intel's processors that slows all SSE
+// code of the thread, the application's too.
+void clear_upper_halves();
+
 template <class T>
 struct RowSpan {
   T* data;
@@ -106,3 +110,11 @@ class RowLoop final : public Executable {
 };
 
 }  // namespace spectral::cpu
+
+// In namespace spectral, under HWY_ONCE: makes cpu::`function` the run_lines() of a grid pass.
+#define SPECTRAL_EXPORT_LINES(Pass, function)                                                                      \
+  namespace cpu {                                                                                                  \
+  HWY_EXPORT(function);                                                                                            \
+  static void dispatch(const Pass& pass, int first, int end) { HWY_DYNAMIC_DISPATCH(function)(pass, first, end); } \
+  }                                                                                                                \
+  void run_lines(const Pass& pass, int first, int end) { cpu::dispatch(pass, first, end); }

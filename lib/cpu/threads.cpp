@@ -1,13 +1,9 @@
 #include "cpu/threads.h"
 
-#include <unistd.h>
-
 #include <atomic>
-#include <barrier>
-#include <thread>
-#include <tuple>
 #include <vector>
 
+#include "cpu/crew.h"
 #include "cpu/executable.h"
 
 namespace spectral::cpu {
@@ -34,60 +30,28 @@ std::vector<RowLoop> make_loops(const Program& program, int threads) {
 class Threaded final : public Executable {
  public:
   Threaded(const Program& program, std::vector<RowLoop> loops)
-      : loops_(std::move(loops)), meeting_(std::ssize(loops_)) {
-    const auto threads = static_cast<int>(loops_.size());
-    share_ = round_up(static_cast<int>(divide_up(kShareBytes, program.source.row_bytes)), loops_[0].batch_rows());
-    try {
-      for (int index = 1; index < threads; ++index) {
-        threads_.emplace_back([this, index] {
-          for (meeting_.arrive_and_wait(); job_ != nullptr; meeting_.arrive_and_wait()) work(index);
-        });
-      }
-    } catch (const std::system_error&) {
-      for (auto missing = threads - 1 - std::ssize(threads_); missing > 0; --missing) meeting_.arrive_and_drop();
-    }
-  }
-
-  ~Threaded() override {
-    if (is_forked()) {
-      // Their handles can be neither joined nor detached here.
-      std::ignore = new std::vector<std::jthread>(std::move(threads_));
-      return;
-    }
-    job_ = nullptr;
-    meeting_.arrive_and_wait();
-  }
+      : loops_(std::move(loops)),
+        share_(round_up(static_cast<int>(divide_up(kShareBytes, program.source.row_bytes)), loops_[0].batch_rows())),
+        crew_(static_cast<int>(loops_.size())) {}
 
   Route route() const override { return loops_[0].route(); }
 
   void run(const Job& job) override {
-    if (job.rows() < 2 * share_ || is_forked()) return loops_[0].run(job);
-    source_ = job.source();
-    job_ = &job;
-    next_ = 0;
-    meeting_.arrive_and_wait();
-    work(0);
+    if (job.rows() < 2 * share_) return loops_[0].run(job);
+    const SourceArgs source = job.source();
+    std::atomic<Int64> next = 0;
+    const auto work = [&](int thread) {
+      loops_[thread].start(job, source);
+      for (Int64 first = 0; (first = next.fetch_add(share_)) < job.rows();)
+        loops_[thread].run(job, static_cast<int>(first), static_cast<int>(lesser<Int64>(first + share_, job.rows())));
+    };
+    crew_.run(std::cref(work));
   }
 
  private:
-  // A child process has none of its parent's threads.
-  bool is_forked() const { return getpid() != process_; }
-
-  void work(int index) {
-    loops_[index].start(*job_, source_);
-    for (Int64 first = 0; (first = next_.fetch_add(share_)) < job_->rows();)
-      loops_[index].run(*job_, static_cast<int>(first), static_cast<int>(lesser<Int64>(first + share_, job_->rows())));
-    meeting_.arrive_and_wait();
-  }
-
-  pid_t process_ = getpid();
   std::vector<RowLoop> loops_;
-  int share_ = 1;  // In rows.
-  const Job* job_ = nullptr;
-  SourceArgs source_;  // That job's.
-  std::atomic<Int64> next_ = 0;
-  std::barrier<> meeting_;  // Before and after each job.
-  std::vector<std::jthread> threads_;
+  int share_;  // In rows.
+  Crew crew_;
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ class ChainWriter {
 
  private:
   void survey_load() {
-    if (chain_.load->survey) chain_.links.push_back({survey_source(*chain_.load, *chain_.load->survey)});
+    for (int round = 0; chain_.load->survey && round < chain_.load->survey->rounds; ++round)
+      chain_.links.push_back({survey_source(*chain_.load, *chain_.load->survey, round)});
   }
 
   // Writes the source's rows out, unless a kernel has loaded them.

@@ -111,11 +111,12 @@ KernelSource pass_source(const PassCode& code) {
   return with_text({.threads = code.threads}, {.headers = {"cuda/launch.h", code.header},
                                                .source_type = "const __grid_constant__ " + code.arguments,
                                                .body = code.call,
-                                               .least_blocks = 1024 / code.threads});
+                                               .least_blocks = 65536 / code.registers / code.threads});
 }
 
-KernelSource survey_source(const LoadCode& load, const Survey& survey) {
-  const std::string call = load.loads_bins ? text(load.type, "::survey<") : text("find_means<", load.type, ", ");
+KernelSource survey_source(const LoadCode& load, const Survey& survey, int round) {
+  const std::string call =
+      load.loads_bins ? text(load.type, "::survey<", round, ", ") : text("find_means<", load.type, ", ");
   return with_text(for_survey(survey), {.headers = {"cuda/gather.cuh", load.header},
                                         .source_type = args_type(load),
                                         .body = text(call, constant("TeamShape", survey.team), ">(source, launch)")});

@@ -43,7 +43,7 @@ std::variant<FusedSource, std::string> fused_source(const Program& program, int 
 
 // The kernels of a chain.
 KernelSource transform_source(const LoadCode& load, const TransformCode& transform, std::span<const Stage> stages);
-KernelSource survey_source(const LoadCode& load, const Survey& survey);
+KernelSource survey_source(const LoadCode& load, const Survey& survey, int round = 0);
 KernelSource survey_source(const Stage& stage, const Survey& survey);
 KernelSource gather_source(const LoadCode& load, Int64 row_bytes);
 // `load` is the source's, if it has one.

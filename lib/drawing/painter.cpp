@@ -1,6 +1,5 @@
 #include "drawing/painter.h"
 
-#include "steps/overlap_add/overlap_add.h"
 #include "stream/task.h"
 
 namespace spectral {
@@ -21,18 +20,18 @@ Painter::Painter(const PictureCopy& picture, const ColourCoding& coding) : works
   layout_ = std::make_shared<const Layout>(picture_layout(bytes));
   depths_ = gpu()->allocate(bytes);
   copy_now({depths_.get(), zeros.data(), bytes}, gpu());
-  args_ = {.width = components[0].width,
-           .height = components[0].height,
-           .chroma_width = chroma.width,
-           .chroma_height = chroma.height,
-           .coding = coding,
-           .depths = reinterpret_cast<float*>(depths_.get())};
+  args_.width = components[0].width;
+  args_.height = components[0].height;
+  args_.chroma_width = chroma.width;
+  args_.chroma_height = chroma.height;
+  args_.coding = coding;
+  args_.depths = reinterpret_cast<unsigned*>(depths_.get());
   const auto [trace, colour] = paint_code(picture.tiles.picture.word);
   trace_ = load_pass(trace, gpu());
   colour_ = load_pass(colour, gpu());
 }
 
-Batch Painter::paint(const PictureCopy& picture, std::span<const Stroke> strokes, const Pen& pen) {
+Batch Painter::paint(const PictureCopy& picture, const Drawing& drawing) {
   const std::vector<Component>& components = picture.tiles.picture.components;
   const PictureView view = view_of(picture.pixels.data.get(), picture.arrangement, picture.tiles.picture);
   for (std::size_t index = 0; index < 3; ++index) {
@@ -41,11 +40,15 @@ Batch Painter::paint(const PictureCopy& picture, std::span<const Stroke> strokes
     args_.taps[index] = {static_cast<const Byte*>(view.components.at(number).data), view.components.at(number).stride,
                          component.pixel_stride, component.shift, (1U << component.bits) - 1};
   }
-  const Bytes listed = std::as_bytes(strokes);
   const Computed result = workspace_.room_for_result(layout_->frame_bytes());
-  args_.pen = pen;
-  args_.strokes = reinterpret_cast<const Stroke*>(workspace_.place({&listed, 1}, nullptr));
-  args_.count = static_cast<int>(strokes.size());
+  const auto upload = [&]<class T>(const T*& values, Int64 count) {
+    const Bytes bytes = std::as_bytes(std::span(values, count));
+    values = reinterpret_cast<const T*>(workspace_.place({&bytes, 1}, nullptr));
+  };
+  static_cast<Drawing&>(args_) = drawing;
+  upload(args_.strokes, args_.count);
+  upload(args_.heat.colours, Int64{args_.heat.columns} * args_.heat.rows);
+  upload(args_.key.pixels, Int64{args_.key.width} * args_.key.height);
   args_.output = reinterpret_cast<unsigned*>(result.writable());
   if (args_.count > 0) trace_(&args_, divide_up(args_.count, kPaintThreads / kStrokeThreads), workspace_.stream());
   colour_(&args_, divide_up(args_.width, kPaintThreads) * args_.height, workspace_.stream());

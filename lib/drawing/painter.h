@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "core/pass.h"
 #include "drawing/strokes.h"
 #include "stream/source_copy.h"
@@ -21,8 +19,8 @@ class Painter {
 
   const std::shared_ptr<Gpu>& gpu() const { return workspace_.gpu(); }
 
-  // The picture in BGRx with the strokes on it, complete on return.
-  SPECTRAL_API Batch paint(const PictureCopy& picture, std::span<const Stroke> strokes, const Pen& pen);
+  // The picture in BGRx with the drawing on it, complete on return.
+  SPECTRAL_API Batch paint(const PictureCopy& picture, const Drawing& drawing);
 
  private:
   Workspace workspace_;

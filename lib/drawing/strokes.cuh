@@ -30,8 +30,8 @@ SPECTRAL_INLINE void trace_strokes(const PaintArgs& args) {
     for (int y = ceilf(clamp(middle - 1.5F * reach, 0, top + 1)); y <= top; ++y) {
       const float share = __saturatef(((x - from.x) * way.x + (y - from.y) * way.y) * inverse_square);
       const float depth = reach - hypotf(x - from.x - share * way.x, y - from.y - share * way.y);
-      float* const noted = args.depths + (is_steep ? Int64{x} * args.width + y : Int64{y} * args.width + x);
-      if (depth > 0) atomicMax(reinterpret_cast<unsigned*>(noted), __float_as_uint(depth));
+      unsigned* const noted = args.depths + (is_steep ? Int64{x} * args.width + y : Int64{y} * args.width + x);
+      if (depth > 0) atomicMax(noted, (__float_as_uint(depth) & ~255U) | stroke.ink);
     }
   }
 }
@@ -63,19 +63,24 @@ SPECTRAL_INLINE void colour_pixels(const PaintArgs& args) {
   const float codes[] = {code_at<Word>(args.taps[0], x, y), chroma_at<Word>(args, args.taps[1], x, y),
                          chroma_at<Word>(args, args.taps[2], x, y)};
   const Int64 at = Int64{y} * args.width + x;
-  const float depth = args.depths[at];
-  if (depth > 0) args.depths[at] = 0;
+  const unsigned noted = args.depths[at];
+  if (noted != 0) args.depths[at] = 0;
+  const float depth = __uint_as_float(noted & ~255U);
+  const unsigned heat = args.heat.at(x, y);
   const float shade = 1 - args.pen.outline_opacity * __saturatef(depth);
   const float ink = __saturatef(depth - (args.pen.outline_width - args.pen.width) / 2);
   unsigned pixel = 0xff;
   SPECTRAL_UNROLL
   for (int part = 0; part < 3; ++part) {
     const float* const weights = args.coding.matrix[part];
-    const float behind =
-        shade * clamp(weights[0] * codes[0] + weights[1] * codes[1] + weights[2] * codes[2] + weights[3], 0, 255);
-    pixel = pixel << 8 | __float2uint_rn(behind + ((args.pen.colour >> (16 - 8 * part) & 255) - behind) * ink);
+    const float level =
+        clamp(weights[0] * codes[0] + weights[1] * codes[1] + weights[2] * codes[2] + weights[3], 0, 255);
+    const float behind = shade * HeatMap::tinted(level, heat, 16 - 8 * part);
+    pixel =
+        pixel << 8 | __float2uint_rn(behind + ((args.pen.inks[noted & 255] >> (16 - 8 * part) & 255) - behind) * ink);
   }
-  args.output[at] = pixel;
+  const int key_line = y - (args.height - args.key.height);
+  args.output[at] = key_line >= 0 && x < args.key.width ? args.key.pixels[key_line * args.key.width + x] : pixel;
 }
 
 }  // namespace spectral

@@ -9,6 +9,7 @@ namespace spectral {
 struct Stroke {
   Complex<float> from;
   Complex<float> to;
+  int ink = 0;
 };
 
 // Strokes that cross are one shape, with one black outline.
@@ -16,7 +17,48 @@ struct Pen {
   float width = 1;
   float outline_width = 0;  // With the stroke's own.
   float outline_opacity = 1;
-  unsigned colour = 0;  // 0xRRGGBB
+  unsigned inks[256] = {};  // 0xRRGGBB
+};
+
+// A colour for each tile, which shows through the picture.
+struct HeatMap {
+  static constexpr float kOpacity = 0.55F;
+  static constexpr unsigned kNone = ~0U;
+
+  const unsigned* colours = nullptr;  // Null if there is no map.
+  int columns = 0;
+  int rows = 0;
+  Complex<float> corner{0, 0};   // Of the first cell,
+  Complex<float> density{1, 1};  // and the cells for each pixel.
+
+  SPECTRAL_INLINE unsigned at(int x, int y) const {
+    const float across = (static_cast<float>(x) + 0.5F - corner.re) * density.re;
+    const float down = (static_cast<float>(y) + 0.5F - corner.im) * density.im;
+    if (across < 0 || down < 0 || across >= static_cast<float>(columns) || down >= static_cast<float>(rows))
+      return kNone;
+    return colours[static_cast<Int64>(down) * columns + static_cast<int>(across)];
+  }
+
+  // Of one of the three parts of a pixel, which starts at bit `shift`.
+  static SPECTRAL_INLINE float tinted(float level, unsigned colour, int shift) {
+    return colour == kNone ? level : level + (static_cast<float>(colour >> shift & 255) - level) * kOpacity;
+  }
+};
+
+// Pixels that cover the bottom left of a picture.
+struct Inset {
+  const unsigned* pixels = nullptr;
+  int width = 0;
+  int height = 0;
+};
+
+// All that is drawn on a picture.
+struct Drawing {
+  Pen pen;
+  const Stroke* strokes = nullptr;
+  int count = 0;
+  HeatMap heat;
+  Inset key;
 };
 
 // How the code values of a picture's first three components become colours.
@@ -26,17 +68,16 @@ struct ColourCoding {
   Complex<float> siting{0, 0};       // and where among them the first pixel lies.
 };
 
-struct PaintArgs {
+struct PaintArgs : Drawing {
   Tap taps[3];
   int width = 0;
   int height = 0;
   int chroma_width = 0;
   int chroma_height = 0;
   ColourCoding coding;
-  Pen pen;
-  const Stroke* strokes = nullptr;
-  int count = 0;
-  float* depths = nullptr;  // For each pixel, how far inside the outline it lies. All are zero between pictures.
+  // For each pixel, the bits of how far inside the outline it lies, with the ink as their last byte. All are zero
+  // between pictures.
+  unsigned* depths = nullptr;
   unsigned* output = nullptr;
 };
 

@@ -22,6 +22,23 @@ T read(std::string_view bytes, bool is_big_endian = false) {
   return std::bit_cast<T>(copy);
 }
 
+// A number, or one part of a complex one. The name ends in its bytes.
+struct PartType {
+  std::string_view name;
+  float (*read)(std::string_view bytes, bool is_big_endian);
+};
+
+template <class T>
+float read_float(std::string_view bytes, bool is_big_endian) {
+  return static_cast<float>(read<T>(bytes, is_big_endian));
+}
+
+constexpr PartType kPartTypes[] = {
+    {"f4", read_float<float>},         {"f8", read_float<double>},        {"b1", read_float<std::uint8_t>},
+    {"u1", read_float<std::uint8_t>},  {"u2", read_float<std::uint16_t>}, {"u4", read_float<std::uint32_t>},
+    {"u8", read_float<std::uint64_t>}, {"i1", read_float<std::int8_t>},   {"i2", read_float<std::int16_t>},
+    {"i4", read_float<std::int32_t>},  {"i8", read_float<std::int64_t>}};
+
 // What follows `key` in a dictionary that has neither spaces nor quotes.
 std::string_view header_value(std::string_view header, std::string_view key) {
   const std::size_t at = header.find(key);
@@ -51,9 +68,9 @@ std::vector<std::size_t> squeezed_shape(std::string_view tuple, std::size_t held
           is_open ? "s" : " does");
   require(!is_open || held % values == 0, "it is cut short: it ends before its last row does");
   if (is_open) shape.insert(shape.begin(), held / values);
-  std::erase(shape, 1);
+  if (!words.is_picture || shape.size() > 2) std::erase(shape, 1);
   require(shape.size() <= 2, "its shape ", whole, " is ", words.shapes);
-  shape.resize(2, 1);
+  shape.insert(words.is_picture ? shape.begin() : shape.end(), 2 - shape.size(), 1);
   return shape;
 }
 
@@ -71,12 +88,17 @@ Table npy_table(std::string_view file, const TableWords& words) {
   std::string_view type = header_value(header, "descr:");
   type = type.substr(0, type.find_first_of(",}"));
   const bool is_big_endian = type.starts_with('>');
-  if (is_big_endian || type.starts_with('<')) type.remove_prefix(1);
+  if (is_big_endian || type.starts_with('<') || type.starts_with('|')) type.remove_prefix(1);
   const bool is_complex = type == "c8" || type == "c16";
-  require(is_complex || type == "f4" || type == "f8",
+  const auto* const part_type = std::ranges::find(kPartTypes,
+                                                  type == "c8"    ? "f4"
+                                                  : type == "c16" ? "f8"
+                                                                  : type,
+                                                  &PartType::name);
+  require(part_type != std::end(kPartTypes) && (words.takes_integers || part_type->name.starts_with('f')),
           "it holds neither float32 nor float64, nor complex64 or complex128: save it with astype(",
           type.starts_with('c') ? "complex" : "float", ")");
-  const std::size_t part_bytes = type == "f4" || type == "c8" ? 4 : 8;
+  const std::size_t part_bytes = part_type->name[1] - '0';
   const std::size_t value_bytes = part_bytes * (is_complex ? 2 : 1);
 
   const std::string_view data = file.substr(start + length);
@@ -87,10 +109,7 @@ Table npy_table(std::string_view file, const TableWords& words) {
   require(std::ranges::max(shape) <= kMaxTableSide, "it has ", std::ranges::max(shape), " ", words.value,
           "s, and the limit is ", kMaxTableSide);
   const bool by_column = header_value(header, "fortran_order:").starts_with("True");
-  const auto part = [&](std::size_t byte) {
-    return part_bytes == 4 ? read<float>(data.substr(byte), is_big_endian)
-                           : static_cast<float>(read<double>(data.substr(byte), is_big_endian));
-  };
+  const auto part = [&](std::size_t byte) { return part_type->read(data.substr(byte), is_big_endian); };
   Table table{std::vector<std::complex<float>>(shape[0] * shape[1]), shape[1], is_complex, true};
   for (std::size_t at = 0; at < table.values.size(); ++at) {
     const std::size_t byte = value_bytes * (by_column ? at % shape[1] * shape[0] + at / shape[1] : at);

@@ -5,7 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cmath>
 #include <system_error>
+#include <utility>
 
 #include "spectral/require.h"
 
@@ -38,12 +41,16 @@ class MappedFile {
   std::size_t size_;
 };
 
+PictureReader picture_reader = nullptr;
+
 Table read_table(const std::string& path, int rate, const TableWords& words) {
   const MappedFile file(path);
   const std::string_view bytes = file.bytes();
   require(!bytes.starts_with("PK\3\4"), "it is an archive, such as a .npz file: save the ", words.value,
           "s alone with numpy.save");
-  if (rate == 0 || bytes.starts_with("\x93NUMPY")) return npy_table(bytes, words);
+  const bool is_array = bytes.starts_with("\x93NUMPY");
+  if (words.is_picture && !is_array) return picture_reader != nullptr ? picture_reader(path) : picture_table(bytes);
+  if (rate == 0 || is_array) return npy_table(bytes, words);
   Table sound = sound_table(path, bytes);
   if (sound.rate == rate) return sound;
   require(words.resamples, "its rate is ", sound.rate, " Hz and the input's is ", rate, " Hz: resample one of them");
@@ -51,6 +58,21 @@ Table read_table(const std::string& path, int rate, const TableWords& words) {
 }
 
 }  // namespace
+
+void internal::set_picture_reader(PictureReader reader) { picture_reader = reader; }
+
+void require_real(const Table& table, const char* what) {
+  require(!table.is_complex, what, " is complex: use real numbers");
+  require(std::ranges::all_of(table.values, [](std::complex<float> value) { return std::isfinite(value.real()); }),
+          what, " has a value that is not finite");
+}
+
+void resolve_picture(std::shared_ptr<const Table>& given, std::string& location, TableFile& file, const char* setting) {
+  if (location.empty()) return;
+  require(!given, setting, " and an array are both set: keep one");
+  require_real(*file.read(std::exchange(location, ""), 0, picture_words(setting)), setting);
+  given = file.table;
+}
 
 const Table* TableFile::read(const std::string& wanted_path, int wanted_rate, const TableWords& words) {
   if (wanted_path == path && wanted_rate == rate) return table.get();

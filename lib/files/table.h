@@ -1,5 +1,7 @@
-// Numbers that users keep in files: the taps of a filter, or the weights of a bank.
+// Numbers that users keep in files: the taps of a filter, the weights of a bank, or a mask.
 #pragma once
+
+#include <spectral/error.h>
 
 #include <complex>
 #include <cstddef>
@@ -42,6 +44,8 @@ struct TableWords {
   const char* value;       // Such as "tap".
   const char* shapes;      // Such as "neither (taps,) nor (taps, channels)".
   bool resamples = false;  // Whether a sound file of another rate will do.
+  bool takes_integers = false;
+  bool is_picture = false;  // Then a picture file will do, an array keeps its two axes, and a vector is one row.
 };
 
 // The file that was last read for a step. It is kept, so that other settings may change after the file is gone.
@@ -55,8 +59,31 @@ struct TableFile {
   const Table* read(const std::string& wanted_path, int wanted_rate, const TableWords& words);
 };
 
+// For a kernel, a mask or a reference of pictures.
+inline TableWords picture_words(const char* setting) {
+  return {.setting = setting,
+          .value = "value",
+          .shapes = "not (height, width)",
+          .takes_integers = true,
+          .is_picture = true};
+}
+
+// Throws unless `table` has finite real numbers. `what` names it.
+void require_real(const Table& table, const char* what);
+
+// The table of a setting that is either a file or, in `given`, an array. `location` becomes empty.
+void resolve_picture(std::shared_ptr<const Table>& given, std::string& location, TableFile& file, const char* setting);
+
+inline namespace internal {
+// For a program that knows more formats than picture_table(). It is set before any file is read.
+using PictureReader = Table (*)(const std::string& path);
+SPECTRAL_API void set_picture_reader(PictureReader reader);
+}  // namespace internal
+
 // The readers of each format. They throw SettingsError.
 Table npy_table(std::string_view file, const TableWords& words);
+// The luma of a PNG, JPEG or BMP file, with full scale 1.
+Table picture_table(std::string_view bytes);
 Table sound_table(const std::string& path, std::string_view bytes);
 
 // The filters in the columns of `sound`, with the same gain at each frequency that both rates have.

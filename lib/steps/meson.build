@@ -1,4 +1,5 @@
 subdir('filter_bank')
+subdir('rasters')
 
 step_folders = []
 foreach line : fs.read('all.h').split('\n')

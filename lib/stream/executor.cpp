@@ -13,7 +13,7 @@ namespace spectral {
 namespace {
 
 // For each stage, its values for each frame of `task`. They are empty for a stage that has one set for all.
-std::vector<std::vector<std::byte>> values_by_frame(const Task& task, const std::vector<Stage>& stages) {
+std::vector<std::vector<std::byte>> values_by_frame(const Task& task, std::span<const Stage> stages) {
   std::vector<std::vector<std::byte>> arrays(task.controls.empty() ? 0 : stages.size());
   for (const Control& control : task.controls) {
     Step step = task.chain->recipe.steps[control.step];

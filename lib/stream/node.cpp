@@ -4,6 +4,7 @@
 
 #include "core/logging.h"
 #include "core/steps.h"
+#include "stream/picture_queue.h"
 #include "stream/source_copy.h"
 
 namespace spectral {
@@ -17,13 +18,13 @@ const std::type_info& kind_of(const Accumulator* accumulator) {
 
 void Node::configure(const Step& step, const Layout& input, const Embedding& embedding, const std::string& name,
                      Results& results) {
-  const std::optional<Neighbours> neighbours = neighbours_of(step);
+  const std::optional<Neighbours> neighbours = reads_pictures(step) ? std::nullopt : neighbours_of(step);
   if (neighbours && (!queue_ || queue_->neighbours() != *neighbours || input != input_)) {
     if (queue_) finish(results);
     queue_.emplace(*neighbours, input.frame_bytes());
     log_info(LogTopic::fusion, name, " starts a kernel: it reads other rows than its own, so they reach memory first");
   }
-  if (std::unique_ptr<Accumulator> wanted = make_accumulator(step);
+  if (std::unique_ptr<Accumulator> wanted = reads_pictures(step) ? make_picture_queue() : make_accumulator(step, input);
       kind_of(wanted.get()) != kind_of(accumulator_.get())) {
     flush(results);
     accumulator_ = std::move(wanted);
@@ -53,7 +54,7 @@ std::string Node::follow(std::vector<Curve>& curves) {
         ++index;
       }
       check_values(step_, input_);
-      require(!make_accumulator(step_) == !accumulator_,
+      require(accumulates(step_) == (accumulator_ != nullptr),
               "a control source cannot start or stop what the element learns from earlier frames: set the property");
       for (std::size_t index = 0; const Curve& curve : curves) good[index++] = curve.values[frame];
     } catch (const SettingsError& error) {

@@ -96,6 +96,13 @@ PictureArrangement dense_arrangement(const Picture& picture) {
   return arrangement;
 }
 
+Layout picture_layout(std::size_t bytes) {
+  return {.content = Content::samples,
+          .dimensions = 2,
+          .grids = {{.components = {0}}},
+          .row_type = ArrayType{ElementType::uint8, {{"byte", static_cast<std::int64_t>(bytes)}}}};
+}
+
 PictureView view_of(const std::byte* data, const PictureArrangement& arrangement, const Picture& picture) {
   PictureView view;
   for (std::size_t index = 0; const Component& component : picture.components) {

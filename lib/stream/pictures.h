@@ -17,6 +17,8 @@ struct PictureArrangement {
   std::array<std::size_t, 4> offsets{};
   std::array<std::size_t, 4> strides{};
   std::size_t bytes = 0;
+
+  bool operator==(const PictureArrangement&) const = default;
 };
 
 struct Plane {
@@ -38,6 +40,9 @@ inline Transfer plane_extent(const Picture& picture, int plane) {
 
 // The planes one after another, with no bytes between them or their lines.
 PictureArrangement dense_arrangement(const Picture& picture);
+
+// That of a whole picture of so many bytes, as a result.
+Layout picture_layout(std::size_t bytes);
 
 PictureView view_of(const std::byte* data, const PictureArrangement& arrangement, const Picture& picture);
 // The whole planes that `blocks` are the components of.

@@ -106,7 +106,8 @@ struct Stream::State {
     if (!head && !std::holds_alternative<Rows>(source)) head.emplace();
     if (head) {
       head->configure(source, embedding, name_of(description_of(source), true),
-                      embedding.copies_source || checked.layouts.back().content == Content::samples);
+                      embedding.copies_source || checked.layouts.back().content == Content::samples ||
+                          std::ranges::any_of(steps, reads_pictures));
     }
     nodes.resize(steps.size());
     queues.resize(steps.size() + 1);

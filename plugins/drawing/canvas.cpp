@@ -8,8 +8,8 @@ namespace spectral::gst {
 
 int Canvas::em_for(int width, int height) { return std::max(9, std::min(width / 64, height / 36)); }
 
-Canvas::Canvas(GstBuffer* buffer, int width, int height)
-    : mapping_(buffer, GST_MAP_READWRITE), width_(width), em_(em_for(width, height)) {
+Canvas::Canvas(GstBuffer* buffer, int width, int height, int em)
+    : mapping_(buffer, GST_MAP_READWRITE), width_(width), height_(height), em_(em > 0 ? em : em_for(width, height)) {
   cairo_surface_t* surface = cairo_image_surface_create_for_data(reinterpret_cast<unsigned char*>(mapping_.writable()),
                                                                  CAIRO_FORMAT_RGB24, width, height, 4 * width);
   cairo_.reset(cairo_create(surface));
@@ -30,17 +30,38 @@ void Canvas::fill(const Box& box, std::uint32_t colour, double alpha) const {
 }
 
 void Canvas::stroke(std::span<const Stroke> strokes, const Pen& pen) const {
-  for (const auto& [from, to] : strokes) {
-    cairo_move_to(cairo(), from.re, from.im);
-    cairo_line_to(cairo(), to.re, to.im);
-  }
+  const auto trace = [&](auto first, auto end, double width) {
+    for (; first != end; ++first) {
+      cairo_move_to(cairo(), first->from.re, first->from.im);
+      cairo_line_to(cairo(), first->to.re, first->to.im);
+    }
+    cairo_set_line_width(cairo(), width);
+    cairo_stroke(cairo());
+  };
   cairo_set_line_cap(cairo(), CAIRO_LINE_CAP_ROUND);
   set_colour(0, pen.outline_opacity);
-  cairo_set_line_width(cairo(), pen.outline_width);
-  cairo_stroke_preserve(cairo());
-  set_colour(pen.colour);
-  cairo_set_line_width(cairo(), pen.width);
-  cairo_stroke(cairo());
+  trace(strokes.begin(), strokes.end(), pen.outline_width);
+  for (auto first = strokes.begin(), end = first; first != strokes.end(); first = end) {
+    end = std::find_if(first, strokes.end(), [&](const Stroke& other) { return other.ink != first->ink; });
+    set_colour(pen.inks[first->ink]);
+    trace(first, end, pen.width);
+  }
+}
+
+void Canvas::draw(const Drawing& drawing) const {
+  if (drawing.heat.colours != nullptr) {
+    paint({0, 0, width_, height_}, [&](int x, int y) {
+      const std::uint32_t own = pixel(x, y);
+      const unsigned heat = drawing.heat.at(x, y);
+      std::uint32_t tinted = 0;
+      for (const int shift : {0, 8, 16})
+        tinted |= std::lrint(HeatMap::tinted(static_cast<float>(own >> shift & 255), heat, shift)) << shift;
+      return tinted;
+    });
+  }
+  stroke({drawing.strokes, static_cast<std::size_t>(drawing.count)}, drawing.pen);
+  const Inset& key = drawing.key;
+  paint({0, height_ - key.height, key.width, key.height}, [&](int x, int y) { return key.pixels[y * key.width + x]; });
 }
 
 void Canvas::label(const std::string& words, double x, double y, double align, bool upright) const {

@@ -32,14 +32,21 @@ class Canvas {
   // The height of text in a picture of this size.
   static int em_for(int width, int height);
 
-  // `buffer` has that size, and stays mapped for as long as this lives.
-  Canvas(GstBuffer* buffer, int width, int height);
+  // `buffer` has that size, and stays mapped for as long as this lives. An `em` of 0 suits that size.
+  Canvas(GstBuffer* buffer, int width, int height, int em = 0);
 
   cairo_t* cairo() const { return cairo_.get(); }
   int em() const { return em_; }
+  // As 0x??RRGGBB.
+  std::uint32_t pixel(int x, int y) const {
+    return reinterpret_cast<const std::uint32_t*>(mapping_.bytes().data())[std::ptrdiff_t{y} * width_ + x];
+  }
+
   void set_colour(std::uint32_t colour, double alpha = 1) const;
   void fill(const Box& box, std::uint32_t colour, double alpha = 1) const;
   void stroke(std::span<const Stroke> strokes, const Pen& pen) const;
+  // On the whole canvas.
+  void draw(const Drawing& drawing) const;
 
   // Sets each pixel of `box` to `colour_at(x, y)`, counted from its top left.
   template <class ColourAt>
@@ -63,6 +70,7 @@ class Canvas {
  private:
   Mapping mapping_;
   int width_;
+  int height_;
   int em_;
   std::unique_ptr<cairo_t, decltype(&cairo_destroy)> cairo_{nullptr, cairo_destroy};
 };

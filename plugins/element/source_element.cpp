@@ -3,6 +3,7 @@
 #include "memory/pinned.h"
 #include "negotiation/queries.h"
 #include "timing/lateness.h"
+#include "video/cuda_memory.h"
 
 namespace spectral::gst {
 
@@ -14,7 +15,7 @@ bool SourceElement::find_gpu() {
 
 void SourceElement::announce(const GstCaps* input, const Caps& output) {
   source_caps_ = Caps(gst_caps_copy(input));
-  takes_host_memory_ = gst_caps_features_contains(gst_caps_get_features(input, 0), "memory:CUDAMemory") == FALSE;
+  takes_host_memory_ = !is_in_cuda_memory(input);
   find_gpu();
   set_output_caps(output);
 }

@@ -43,7 +43,7 @@ void StepElement::run_step(const Step& step, const GstCaps* input) {
 
 // Rows that later frames read are copied, as upstream may want its buffer back before those come.
 Batch StepElement::rows_in(GstBuffer* buffer, std::int64_t frames) const {
-  return batch_in(buffer, input_, frames, neighbours_.has_value());
+  return batch_in(buffer, input_, frames, neighbours_ || lookahead_of(settings().step) > 0);
 }
 
 void StepElement::process(Buffer buffer) {

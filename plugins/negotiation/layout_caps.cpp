@@ -24,12 +24,12 @@ constexpr std::array kNames<Output>{"complex", "magnitude", "power", "db", "phas
 template <>
 constexpr std::array kNames<Scaling>{"none", "ortho", "amplitude", "density"};
 template <>
-constexpr std::array kNames<Domain>{"spectrum", "mel",      "correlation",    "levels",
-                                    "bands",    "cepstrum", "cross-spectrum", "pitch"};
+constexpr std::array kNames<Domain>{"spectrum",       "mel",   "correlation", "levels", "bands", "cepstrum",
+                                    "cross-spectrum", "pitch", "shift"};
 template <>
 constexpr std::array kNames<MelScale>{"slaney", "htk", "kaldi"};
 template <>
-constexpr std::array kNames<Weighting>{"none", "phase"};
+constexpr std::array kNames<Weighting>{"none", "phase", "partial"};
 
 // Calls `visit(name, member)` for each scalar field. Those that decide which others there are come first.
 template <class L, class Visit>
@@ -164,9 +164,22 @@ std::vector<Grid> read_grids(const GstStructure* fields, int dimensions) {
   return grids;
 }
 
-// These fields are there only if they say something.
+// Calls `visit(name, member, usual)` for each scalar field that is there only if it says something.
+template <class L, class Visit>
+void each_option(L& layout, const Visit& visit) {
+  visit("symmetric", layout.window.symmetric, false);
+  if (layout.dimensions == 1) return;
+  visit("taps-x", layout.taps, 0);
+  visit("taps-y", layout.taps_y, 0);
+  visit("pixel-size", layout.pixel_size, 1.0);
+  visit("dt", layout.dt, 1.0);
+}
+
+// Those, and the arrays of which the same holds.
 void write_options(GstStructure* fields, const Layout& layout) {
-  if (layout.window.symmetric) write(fields, "symmetric", true);
+  each_option(layout, [&](const char* name, auto value, auto usual) {
+    if (value != usual) write(fields, name, value);
+  });
   if (!layout.window.values.empty()) {
     GValue values = to_array(std::vector<double>(layout.window.values.begin(), layout.window.values.end()));
     gst_structure_take_value(fields, "window-values", &values);
@@ -182,7 +195,7 @@ void write_options(GstStructure* fields, const Layout& layout) {
 }
 
 void read_options(const GstStructure* fields, Layout& layout) {
-  read(fields, "symmetric", layout.window.symmetric);
+  each_option(layout, [&](const char* name, auto& value, auto /*usual*/) { read(fields, name, value); });
   if (const GValue* values = gst_structure_get_value(fields, "window-values")) {
     for (const GValue* item : items_of(values, G_TYPE_DOUBLE, "window-values"))
       layout.window.values.push_back(static_cast<float>(g_value_get_double(item)));

@@ -19,6 +19,13 @@ inline bool any_peer_answers(GstPad* pad, const char* name) {
   return gst_pad_peer_query(pad, new_custom_query(name).get()) != FALSE;
 }
 
+// A picture can leave in other memory than it came in.
+inline Caps in_any_memory(const GstCaps* caps) {
+  Caps any(gst_caps_copy(caps));
+  gst_caps_set_features_simple(any.get(), gst_caps_features_new_any());
+  return any;
+}
+
 // Cuts the result of a CAPS query down to `allowed`, unless that is null.
 inline void restrict_caps(GstQuery* query, const Caps& allowed) {
   if (!allowed) return;

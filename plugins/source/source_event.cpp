@@ -48,9 +48,7 @@ Caps ask_who_wants_source(GstPad* source_pad) {
 
 void want_source(GstQuery* query, const GstCaps* allowed) {
   GstStructure* fields = gst_query_writable_structure(query);
-  const Caps own(gst_caps_copy(allowed));
-  // A picture can leave in other memory than it came in.
-  gst_caps_set_features_simple(own.get(), gst_caps_features_new_any());
+  const Caps own = in_any_memory(allowed);
   const Caps others = caps_in(fields);
   const Caps both(others ? gst_caps_intersect(others.get(), own.get()) : gst_caps_ref(own.get()));
   gst_structure_set(fields, "caps", GST_TYPE_CAPS, both.get(), nullptr);

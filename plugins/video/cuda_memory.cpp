@@ -16,6 +16,19 @@ extern "C" [[gnu::weak]] void gst_cuda_memory_sync(GstCudaMemory* memory);
 
 namespace spectral::gst {
 
+bool is_in_cuda_memory(const GstCaps* caps) {
+  return gst_caps_features_contains(gst_caps_get_features(caps, 0), "memory:CUDAMemory") != FALSE;
+}
+
+Caps picture_caps_for(GstPad* source_pad, const GstCaps* input, bool may_stay_on_gpu) {
+  Caps caps(gst_caps_copy(input));
+  gst_caps_set_features_simple(caps.get(), gst_caps_features_from_string("memory:CUDAMemory"));
+  if (!may_stay_on_gpu ||
+      gst_caps_can_intersect(Caps(gst_pad_peer_query_caps(source_pad, nullptr)).get(), caps.get()) == FALSE)
+    gst_caps_set_features_simple(caps.get(), nullptr);
+  return caps;
+}
+
 Block CudaPicture::plane(guint index, std::size_t bytes) const {
   require_stream(offsets.at(index) + bytes <= size, "a buffer of ", size,
                  " bytes of CUDA memory is too small for its picture");
@@ -58,7 +71,9 @@ std::optional<CudaPicture> map_cuda_picture(GstBuffer* buffer) {
 }
 
 CudaOutput::CudaOutput(const std::shared_ptr<void>& context, GstCaps* caps)
-    : pool_(gst_cuda_buffer_pool_new(static_cast<GstCudaContext*>(context.get())), [](GstBufferPool* pool) {
+    : context_(context),
+      caps_(gst_caps_ref(caps)),
+      pool_(gst_cuda_buffer_pool_new(static_cast<GstCudaContext*>(context.get())), [](GstBufferPool* pool) {
         gst_buffer_pool_set_active(pool, FALSE);
         gst_object_unref(pool);
       }) {

@@ -47,7 +47,7 @@ class Chain:
         object.__setattr__(self, "_cache", {})
         object.__setattr__(self, "_latest", (None, None))
         for step in self._steps[1:]:
-            if step._kind.starts_chain:
+            if step._kind.dimensions:
                 raise ValueError(f"{type(step).__name__} can only start a chain")
 
     @property
@@ -168,12 +168,12 @@ class Chain:
 
     def _dimensions(self) -> int:
         steps = self.steps
-        if not steps or not steps[0]._kind.starts_chain:
+        if not steps or not steps[0]._kind.dimensions:
             raise ValueError(
-                "a chain starts with Frames or Tiles, or is a Pitch or a Convolve. "
+                "a chain starts with Frames or Tiles, or is a Pitch, Convolve, Denoise, Register or Piv. "
                 "To go back from spectra, use their chain's inverse()"
             )
-        return 2 if "tile_width" in steps[0]._kind.settings else 1
+        return steps[0]._kind.dimensions
 
     def _recipe(self, dtype: str, unit: Shape, rate: float | None) -> Recipe:
         return self._kept((dtype, unit, rate), lambda: self._check(dtype, unit, rate))

@@ -18,15 +18,15 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
     """Peaks by name, in two forms.
 
     An attribute, such as `peaks.frequency` or `peaks.dx`, is an array of the input's library on its device. It has the
-    shape (..., rank), and NaN where there is no such peak. A pitch has no rank.
+    shape (..., rank), and NaN where there is no such peak. A pitch has no rank, and a shift no tile either.
 
     An item, such as `peaks["time"]`, is a NumPy column with a row for each peak that was found, so that
-    `pandas.DataFrame(peaks)` is their table. A pitch has a row for each frame.
+    `pandas.DataFrame(peaks)` is their table. A pitch and a shift have a row for each frame, and PIV for each tile.
     The first of these waits for a GPU.
     """
 
     def __init__(
-        self, slots: Any, places: dict[str, int], offset: float, axes: Callable[[], tuple[Axis, ...]], first: int
+        self, slots: Any, places: dict[str, int], offset: float, axes: Callable[[], tuple[Axis, ...]], first: int, is_full: bool
     ) -> None:
         self._slots = slots
         self._places = places
@@ -34,7 +34,9 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
         self._axes = axes
         self._first = first
         self._fields = {name: place for name, place in places.items() if place >= 0}
-        self._has_ranks = "rank" in places
+        self._is_full = is_full
+        # The last axes that have one place, and that the table leaves out.
+        self._dropped = 0 if "rank" in places else 1 if "channel" in places else 3
 
     @property
     def shape(self) -> Shape:
@@ -47,7 +49,7 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
         return self._axes()[: len(self.shape)]
 
     def _ranked(self) -> Any:
-        return self._slots if self._has_ranks else self._slots[..., 0, :]
+        return self._slots[(..., *[0] * self._dropped, slice(None))]
 
     def _field(self, slots: Any, name: str) -> Any:
         values = slots[..., self._fields[name]]
@@ -67,7 +69,7 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
     @functools.cached_property
     def _columns(self) -> dict[str, Any]:
         slots = to_numpy(self._ranked())
-        found = np.nonzero(~np.isnan(slots[..., _LEVEL]) | (not self._has_ranks))
+        found = np.nonzero(~np.isnan(slots[..., _LEVEL]) | self._is_full)
         zeros = np.zeros(len(found[0]), np.int64)
         columns = {name: zeros.astype(float if name == "time" else int) for name in self._places}
         for axis, index in zip(self.axes, found, strict=True):
@@ -77,7 +79,8 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
             elif axis.name == "time":
                 columns |= {"frame": self._first + index, "time": axis.coordinates[index]}
             else:
-                columns[_COLUMN_OF_AXIS.get(axis.name, axis.name)] = axis.coordinates[index].astype(int)
+                values = axis.coordinates[index]
+                columns[_COLUMN_OF_AXIS.get(axis.name, axis.name)] = values if axis.unit == "m" else values.astype(int)
         slots = slots[found]
         return columns | {name: self._field(slots, name) for name in self._fields}
 
@@ -100,4 +103,5 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
         return f"<PeakTable of {', '.join(self._fields)} with the shape {self.shape}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PeakTable, (self._slots, self._places, self._offset, functools.partial(tuple, self._axes()), self._first)
+        axes = functools.partial(tuple, self._axes())
+        return PeakTable, (self._slots, self._places, self._offset, axes, self._first, self._is_full)

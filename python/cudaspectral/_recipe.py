@@ -135,7 +135,8 @@ class Recipe:
         if not self._peak_columns:
             return result
         axes = functools.partial(self.axes, form, count, first)
-        return PeakTable(result, self._peak_columns, self.checked.frequency_offset, axes, first)
+        checked = self.checked
+        return PeakTable(result, self._peak_columns, checked.frequency_offset, axes, first, checked.lists_empty_rows)
 
     def times(self, form: Form, count: int, first: int = 0) -> Any:
         start, stride, _ = self.checked.cadence(form.length)

@@ -98,9 +98,9 @@ class Setting:
 class Kind:
     """A kind of source or step, or the placement."""
 
-    def __init__(self, defaults: Any, is_source: bool = False) -> None:
+    def __init__(self, defaults: Any) -> None:
         self.defaults = defaults
-        self.starts_chain: bool = is_source or defaults.chooses_frames
+        self.dimensions: int = defaults.dimensions  # Of the arrays that it takes, if it starts a chain. Otherwise 0.
         self.settings: dict[str, Setting] = {}
         for index, (name, meaning, unit, choices) in enumerate(defaults.settings):
             setting = Setting(name.replace("-", "_"), meaning, unit, choices, index)
@@ -128,5 +128,5 @@ class Kind:
 
 def kinds_in(native: Any) -> dict[str, Kind]:
     """By their names. Rows in memory have no settings, and Chain.inverse() stands for them."""
-    sources = {name: Kind(each, is_source=True) for name, each in native.sources().items() if each.settings}
+    sources = {name: Kind(each) for name, each in native.sources().items() if each.settings}
     return sources | {name: Kind(each) for name, each in native.steps().items()}

@@ -71,8 +71,7 @@ class ArrayPlan final : public Runner {
 }  // namespace
 
 bool is_row_by_row(const Recipe& recipe) {
-  return std::ranges::none_of(recipe.steps,
-                              [](const Step& step) { return neighbours_of(step) || make_accumulator(step); });
+  return std::ranges::none_of(recipe.steps, [](const Step& step) { return neighbours_of(step) || accumulates(step); });
 }
 
 std::unique_ptr<Runner> make_array_plan(const StreamedRecipe& recipe, const Place& place) {

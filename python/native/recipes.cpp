@@ -38,17 +38,19 @@ StreamedRecipe for_picture(const Parts& parts, const std::string& dtype, int hei
       {"uint8", PixelWord::u8}, {"uint16", PixelWord::u16}, {"float32", PixelWord::f32}};
   require(components >= 1 && components <= kMaxComponents, "the pictures have ", components,
           " components along channel_axis: use 1 to ", kMaxComponents);
-  auto tiles = std::get<Tiles>(std::get<Source>(parts.at(0).value));
-  tiles.picture = {words.at(dtype), components >= 3};
-  const int bytes = word_bytes(tiles.picture.word);
+  Picture picture{words.at(dtype), components >= 3};
+  const int bytes = word_bytes(picture.word);
   for (int index = 0; index < components; ++index) {
-    tiles.picture.components.push_back({.width = width,
-                                        .height = height,
-                                        .pixel_stride = bytes * components,
-                                        .bits = std::min(8 * bytes, 16),
-                                        .offset = bytes * index});
+    picture.components.push_back({.width = width,
+                                  .height = height,
+                                  .pixel_stride = bytes * components,
+                                  .bits = std::min(8 * bytes, 16),
+                                  .offset = bytes * index});
   }
-  return recipe_of(std::move(tiles), std::span(parts).subspan(1));
+  const auto* const source = std::get_if<Source>(&parts.at(0).value);
+  Tiles tiles = source != nullptr ? std::get<Tiles>(*source) : tiles_for(std::get<Step>(parts[0].value), picture);
+  tiles.picture = std::move(picture);
+  return recipe_of(std::move(tiles), std::span(parts).subspan(source != nullptr ? 1 : 0));
 }
 
 // Each with its name, size and unit, and then its start and step, or else its coordinates.
@@ -90,6 +92,7 @@ void bind_recipes(nb::module_& module) {
            })
       .def_prop_ro("axes", list_axes)
       .def_prop_ro("peak_columns", list_peak_columns)
+      .def_prop_ro("lists_empty_rows", [](Self self) { return lists_empty_rows(self.layouts.back()); })
       .def_prop_ro("advice", list_advice)
       .def_prop_ro("is_row_by_row", [](Self self) { return is_row_by_row(self.recipe); })
       .def_prop_ro("is_complex", [](Self self) { return self.layouts.back().is_complex(); })

@@ -84,10 +84,12 @@ void bind_steps(nb::module_& module) {
       .def_prop_ro("settings", list_settings)
       .def_prop_ro("arrays", list_arrays)
       .def("copy", [](const Configured& self) { return self; })
-      .def_prop_ro("chooses_frames",
+      .def_prop_ro("dimensions",
                    [](const Configured& self) {
+                     if (const auto* source = std::get_if<Source>(&self.value))
+                       return std::holds_alternative<Tiles>(*source) ? 2 : 1;
                      const auto* const step = std::get_if<Step>(&self.value);
-                     return step != nullptr && chooses_frames(*step);
+                     return step == nullptr ? 0 : reads_pictures(*step) ? 2 : chooses_frames(*step) ? 1 : 0;
                    })
       .def("get", get_value)
       .def("set", set_value)

@@ -30,6 +30,14 @@ struct OptionGroup {
   std::vector<Option> options;
 };
 
+// A second name for a setting of `element`.
+inline Option other_name(const char* name, const char* element, Setting setting, GType type) {
+  return {.setting = std::move(setting), .type = type, .spellings = {name}, .elements = {element}};
+}
+
+// What --depth takes for a sound.
+Choices sample_depths();
+
 std::vector<OptionGroup> options_of(const Job& job);
 
 // The value as an element reads it. Throws UsageError unless the option takes it.

@@ -51,12 +51,10 @@ std::vector<Option> output_options(const Job& job) {
       format,
       {{"literal", "Take -o for one file's name, even with no extension or with %d in it"}},
       {{"resume", "Skip each input whose output is there and is not older"}}};
-  if (writes(job, "wav")) {
-    options.push_back({{.name = "depth",
-                        .help = "The samples to write, if not as the input has them",
-                        .choices = {nullptr, {{"16", ""}, {"24", ""}, {"32", ""}, {"float", ""}}}},
-                       G_TYPE_STRING});
-  }
+  if (writes(job, "wav") && std::ranges::count(job.options, "depth", &Option::name) == 0)
+    options.push_back(
+        {{.name = "depth", .help = "The samples to write, if not as the input has them", .choices = sample_depths()},
+         G_TYPE_STRING});
   if (writes(job, "mkv"))
     options.push_back({{"codec", "FFmpeg's encoder for a video, such as libx265 or ffv1"}, G_TYPE_STRING, "NAME"});
   if (writes(job, "wav") || writes(job, "mkv"))
@@ -72,7 +70,8 @@ std::vector<Option> running_options() {
   for (const Setting& setting : placement_description().settings)
     options.push_back({.setting = setting,
                        .type = G_TYPE_INT,
-                       .elements = {"cudaframer", "cudatile2d", "cudapitch", "cudaconvolve"}});
+                       .elements = {"cudaframer", "cudatile2d", "cudapitch", "cudaconvolve", "cudadenoise", "cudapiv",
+                                    "cudaregister"}});
   return options;
 }
 
@@ -124,10 +123,14 @@ OptionGroup element_options(const Element& element) {
 }
 
 // Each bare name becomes an option of its own, shown in place of the first setting that it may stand for.
-void add_bare_names(const Job& job, std::vector<OptionGroup>& groups) {
+// The command's `own` options keep their names.
+void add_bare_names(const Job& job, const std::vector<OptionGroup>& own, std::vector<OptionGroup>& groups) {
   std::map<std::string, std::vector<Option*>> by_name;
   for (OptionGroup& group : groups) {
     for (Option& option : group.options) by_name[option.setting.name].push_back(&option);
+  }
+  for (const OptionGroup& group : own) {
+    for (const Option& option : group.options) by_name.erase(option.name());
   }
   OptionGroup unshown;
   for (auto& [name, options] : by_name) {
@@ -146,15 +149,17 @@ void add_bare_names(const Job& job, std::vector<OptionGroup>& groups) {
 
 }  // namespace
 
+Choices sample_depths() { return {nullptr, {{"16", ""}, {"24", ""}, {"32", ""}, {"float", ""}}}; }
+
 std::vector<OptionGroup> options_of(const Job& job) {
   if (job.run != nullptr) return {{"Options", {{{"help", "Show this help"}}}}};
   std::vector<OptionGroup> settings;
   for (const Element& element : job.elements) settings.push_back(element_options(element));
-  add_bare_names(job, settings);
   std::vector<OptionGroup> groups{{"Options of this job", job.options},
                                   {"Input", input_options(job)},
                                   {"Output", output_options(job)},
                                   {"Running", running_options()}};
+  add_bare_names(job, groups, settings);
   groups.insert(groups.end(), settings.begin(), settings.end());
   std::erase_if(groups, [](const OptionGroup& group) { return group.options.empty(); });
   return groups;

@@ -47,7 +47,12 @@ PictureCarrier::PictureCarrier(Frame first, const Orientation& orientation, AVRa
       format_(to_ffmpeg(reading.pixel_format)) {
   first = plain(std::move(first));
   pictures.origin->stored = static_cast<AVPixelFormat>(first->format);
-  if (format_ == AV_PIX_FMT_NONE) format_ = carried_format(pictures.origin->stored, orientation);
+  const AVPixelFormat stored = pictures.origin->stored;
+  const AVPixelFormat rgb = depth_of(stored) > 8 ? AV_PIX_FMT_RGBA64LE
+                            : has_alpha(stored)  ? AV_PIX_FMT_RGBA
+                                                 : AV_PIX_FMT_RGB24;
+  if (format_ == AV_PIX_FMT_NONE)
+    format_ = reading.as_rgb && !is_gray(stored) ? rgb : carried_format(stored, orientation);
   range_ = first->color_range;
   first_ = carried(std::move(first));
   if (pictures.is_still) pictures.unused_bits = unused_bits(*first_);

@@ -26,6 +26,7 @@ struct Reading {
   double length = 0;       // In seconds, to pad or cut to.
   bool as_floats = false;
 
+  bool as_rgb = false;        // Pictures in YUV become RGB, whose components are all alike.
   bool fills_range = false;   // A still picture is shifted up into the bits that it leaves unused.
   std::ptrdiff_t videos = 0;  // Among the outputs. A video's sound is kept for each.
   GstVideoFormat pixel_format = GST_VIDEO_FORMAT_UNKNOWN;

@@ -1,6 +1,7 @@
 // The readers that open_input() puts together.
 #pragma once
 
+#include "files/table.h"
 #include "input/reader.h"
 
 namespace spectral::tool {
@@ -31,5 +32,8 @@ std::unique_ptr<Reader> excerpt(std::unique_ptr<Reader> input, const Reading& re
 std::unique_ptr<Reader> with_length(std::unique_ptr<Reader> input, const Reading& reading);
 // Sound, in floats that hold each of its samples exactly.
 std::unique_ptr<Reader> as_floats(std::unique_ptr<Reader> input);
+
+// The luma of the first picture in a file.
+spectral::Table read_picture_table(const std::string& path);
 
 }  // namespace spectral::tool

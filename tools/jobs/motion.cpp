@@ -22,7 +22,7 @@ const JobRegistration kMotion(
                   {"cudacorrelate", {{"weighting", "phase"}}},
                   {"cudapeak", {{"threshold", "0.2"}, {"post-messages", "false"}}},
                   {"peakenc"},
-                  {"peakoverlay", {{"scale", "3"}}}},
+                  {"peakoverlay", {{"scale", "3"}, {"color", "size"}, {"key", "true"}}}},
      .plan = plan_motion});
 
 }  // namespace

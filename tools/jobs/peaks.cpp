@@ -28,7 +28,7 @@ const JobRegistration kPeaks(
                   {"cudaaverage"},
                   {"cudapeak", {{"post-messages", "false"}}},
                   {"peakenc"},
-                  {"peakoverlay"}},
+                  {"peakoverlay", {{"heat-map", "level"}, {"key", "true"}}}},
      .owners = {"cudaaverage", "cudapeak"},
      .plan = plan_peaks});
 

@@ -22,7 +22,7 @@ class NoteWriter final : public Writer {
       };
       each_peak(
           pitches_.layout(), columns, pitches_.values(frame).data(), [&](std::size_t) { return label; }, add_line,
-          true);
+          lists_empty_rows(pitches_.layout()));
     }
     table_.flush();
   }

@@ -30,20 +30,22 @@ enum class PixelWord { u8, u16, u16_big_endian, u32, f32 };
 // `samples` are a signal or a picture again, as an OverlapAdd gives them.
 enum class Content { frames, bins, peaks, samples };
 // What bins or peaks are of. `levels` are those of a MaxPool, and `bands` those of any filter bank but the mel one.
-enum class Domain { spectrum, mel, correlation, levels, bands, cepstrum, cross_spectrum, pitch };
+// A `shift` is the peak of the correlation of two whole pictures.
+enum class Domain { spectrum, mel, correlation, levels, bands, cepstrum, cross_spectrum, pitch, shift };
 
 // The values that a peak has only where they are asked for.
-enum class PeakExtra { clarity, snr };
+enum class PeakExtra { clarity, snr, ratio, valid };
 // `log10` and `ln` are of power, and only bands have them. A real correlation counts as a magnitude, and
 // a cepstrum as power.
 enum class Output { complex, magnitude, power, db, phase, log10, ln };
 enum class Scaling { none, ortho, amplitude, density };
-enum class Interpolation { parabolic, none };
-enum class FilterMode { band, wiener, gate, fir };
+enum class Interpolation { parabolic, none, gaussian, dft };
+enum class FilterMode { band, wiener, gate, fir, deconvolve, mask };
 enum class MelScale { slaney, htk, kaldi };
 enum class MelNorm { slaney, none };
 enum class AverageMode { mean, max, exponential, min, median };
 enum class Reference { previous, pair, first, channel };
-enum class Weighting { none, phase };
+// Rows have had `partial` whitening where `phase` came with a band or with regularization.
+enum class Weighting { none, phase, partial };
 
 }  // namespace spectral

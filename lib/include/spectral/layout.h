@@ -73,7 +73,7 @@ struct Layout {
 
   int max_peaks = 0;
 
-  // The length of a FIR filter that the rows have been through, or 0. Such rows add up whole, with their padding.
+  // The length of a FIR filter that the rows have been through, or 0. Such frames add up whole, with their padding.
   int taps = 0;
 
   AverageMode average = AverageMode::mean;  // That made counted rows.
@@ -81,6 +81,10 @@ struct Layout {
   // Set by a step whose rows the members above do not describe. frame_type() describes those of every layout.
   std::optional<ArrayType> row_type{};
   std::vector<PeakExtra> peak_extras{};  // They follow the four values of each peak.
+  int taps_y = 0;                        // The height of a FIR filter of tiles, whose width is `taps`.
+  // The peaks of a Piv have their displacements in pixels times `pixel_size`, over `dt`.
+  double pixel_size = 1;
+  double dt = 1;
 
   bool is_complex() const {
     if (row_type) return row_type->element == ElementType::complex64;

@@ -31,4 +31,7 @@ SPECTRAL_API Layout layout_of(const Recipe& recipe);
 // The source for a step that chooses its own frames: Pitch or Convolve. Throws SettingsError for any other.
 SPECTRAL_API Frames frames_for(const Step& step, const Signal& signal);
 
+// Likewise for a step that reads whole pictures: Denoise, Register or Piv.
+SPECTRAL_API Tiles tiles_for(const Step& step, const Picture& picture);
+
 }  // namespace spectral

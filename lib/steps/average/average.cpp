@@ -66,7 +66,7 @@ Lowering lower_average(const Average& average, const Layout& input, const Layout
           }};
 }
 
-std::unique_ptr<Accumulator> accumulator_for(const Average& average) {
+std::unique_ptr<Accumulator> accumulator_for(const Average& average, const Layout& /*input*/) {
   return average.mode == AverageMode::median ? make_median_accumulator() : make_average_accumulator();
 }
 

@@ -145,7 +145,7 @@ class ConvolutionAccumulator final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_convolution_accumulator(const Convolve& /*settings*/) {
+std::unique_ptr<Accumulator> make_convolution_accumulator(const Convolve& /*settings*/, const Layout& /*input*/) {
   return std::make_unique<ConvolutionAccumulator>();
 }
 

@@ -9,7 +9,7 @@
 
 namespace spectral {
 
-std::unique_ptr<Accumulator> make_convolution_accumulator(const Convolve& settings);
+std::unique_ptr<Accumulator> make_convolution_accumulator(const Convolve& settings, const Layout& input);
 
 // For DepositArgs, ProductArgs and MixArgs.
 std::array<PassCode, 3> convolution_code();

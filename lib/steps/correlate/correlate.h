@@ -4,8 +4,19 @@
 #include "core/definition.h"
 #include "steps/correlate/cross.h"
 
-namespace spectral::cpu {
+namespace spectral {
 
-std::unique_ptr<Loader> make_loader(const CrossShape& shape);
-
+constexpr Neighbours neighbours_for(Reference reference) {
+  return {.before = reference == Reference::channel ? 0 : 1,
+          .stride = reference == Reference::pair ? 2 : 1,
+          .holds_first = reference == Reference::first};
 }
+
+// The setting `regularization`, without its member.
+Setting regularization_setting();
+
+namespace cpu {
+std::unique_ptr<Loader> make_loader(const CrossShape& shape);
+}
+
+}  // namespace spectral

@@ -60,8 +60,24 @@ class CrossLoader final : public Loader {
     for (; at < bins; ++at) redo(at, 0);
     const float scale =
         cross_scale(static_cast<float>(greater(energies[0], 0.0)), static_cast<float>(greater(energies[1], 0.0)));
-    const CrossShape own_shape = shape_;
-    for (at = 0; at < bins; ++at) products[at] = weigh_cross(own_shape, products[at], scale);
+    weigh(shape_, args_, scale, products);
+  }
+
+  static void weigh(const CrossShape shape, const CrossArgs args, float scale, Complex<float>* products) {
+    const int bins = row_bins(shape.bins);
+    if (shape.weighting != Weighting::partial) {
+      for (int at = 0; at < bins; ++at) products[at] = weigh_cross(shape, args, products[at], scale, 0, 0);
+      return;
+    }
+    double total = 0;
+    for (int y = 0, at = 0; at < bins; ++y) {
+      for (int x = 0; x < shape.bins.width; ++x, ++at) {
+        products[at] = weigh_cross(shape, args, products[at], scale, x, y);
+        total += share_of_height(shape, products[at], x);
+      }
+    }
+    for (int at = 0; at < bins && needs_total(shape); ++at)
+      products[at] = over_total(products[at], static_cast<float>(total));
   }
 
   CrossShape shape_;

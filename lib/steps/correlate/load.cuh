@@ -31,18 +31,41 @@ struct CrossLoad {
       reference += bin.reference;
     }
     const float scale = cross_scale(team.sum(own), team.sum(reference));
+    float total = 0;
     SPECTRAL_UNROLL
-    for (int slot = 0; slot < Map::kSlots; ++slot)
-      fragment.values[slot] = weigh_cross(Shape, fragment.values[slot], scale);
+    for (int slot = 0; slot < Map::kSlots; ++slot) {
+      const int y = fragment.map.line(slot);
+      const int x = fragment.map.position(slot) - y * kWidth;
+      fragment.values[slot] = weigh_cross(Shape, args, fragment.values[slot], scale, x, y);
+      if (fragment.map.has(slot)) total += share_of_height(Shape, fragment.values[slot], x);
+    }
+    if constexpr (needs_total(Shape)) {
+      total = team.sum(total);
+      SPECTRAL_UNROLL
+      for (int slot = 0; slot < Map::kSlots; ++slot) fragment.values[slot] = over_total(fragment.values[slot], total);
+    }
     return fragment;
   }
 
-  // A row's summary is its scale.
-  template <TeamShape Threads>
+  static SPECTRAL_INLINE Complex<float> weighed(const Args& args, const CrossPair& pair, int at, float scale) {
+    return weigh_cross(Shape, args, cross_bin(Shape, args, pair, at, 0).product, scale, at % kWidth, at / kWidth);
+  }
+
+  // A row's summary is its scale, and after a second round also its total.
+  template <int Round, TeamShape Threads>
   static SPECTRAL_INLINE void survey(const Args& args, const Launch& launch) {
     const Team<Threads> team(launch.rows);
     if (team.is_idle(launch.rows)) return;
     const CrossPair pair = cross_pair(Shape, args, launch.first_row + team.row);
+    if constexpr (Round == 1) {
+      const float scale = launch.summaries[team.row].re;
+      const auto share = [&](int at) {
+        return Complex<float>{share_of_height(Shape, weighed(args, pair, at, scale), at % kWidth), 0};
+      };
+      return summarize<kBins>(team, launch, share, [&](double2 sums) {
+        return Complex<float>{scale, static_cast<float>(sums.x)};
+      });
+    }
     const auto energies = [&](int at) {
       const CrossBin bin = cross_bin(Shape, args, pair, at, at % kWidth);
       return Complex<float>{bin.own, bin.reference};
@@ -57,9 +80,10 @@ struct CrossLoad {
     const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
     const unsigned row = thread / kBins;
     if (row >= launch.rows) return;
-    const CrossBin bin = cross_bin(Shape, args, cross_pair(Shape, args, launch.first_row + row), thread % kBins, 0);
-    reinterpret_cast<Complex<float>*>(launch.output)[thread] =
-        weigh_cross(Shape, bin.product, needs_energies(Shape) ? launch.summaries[row].re : 1);
+    const Complex<float> summary = needs_energies(Shape) ? launch.summaries[row] : Complex<float>{1, 1};
+    const Complex<float> bin =
+        weighed(args, cross_pair(Shape, args, launch.first_row + row), thread % kBins, summary.re);
+    reinterpret_cast<Complex<float>*>(launch.output)[thread] = needs_total(Shape) ? over_total(bin, summary.im) : bin;
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include <spectral/choices.h>
 
+#include <limits>
+
 namespace spectral {
 
 enum class CorrelateOutput { correlation, cross_spectrum };
@@ -12,6 +14,9 @@ struct Correlate {
   Reference reference = Reference::previous;
   Weighting weighting = Weighting::none;
   CorrelateOutput output = CorrelateOutput::correlation;
+  double min_frequency = -std::numeric_limits<double>::infinity();
+  double max_frequency = std::numeric_limits<double>::infinity();
+  double regularization = 0;
 
   bool operator==(const Correlate&) const = default;
 };

@@ -96,6 +96,17 @@ Lowering lower_fft(const Fft& /*fft*/, const Layout& input, const Layout& output
 
 }  // namespace
 
+Passband band_of(double min_frequency, double max_frequency, const Layout& layout, const BinShape& bins) {
+  // An edge that is given as a bin's frequency keeps that bin, in spite of rounding.
+  const auto edge = [&](double frequency, double outward) {
+    const double bin = (frequency - layout.center_frequency) * layout.x.fft_size / layout.rate - lowest_frequency(bins);
+    const double whole = -outward * std::ceil(-outward * bin - 1e-6);
+    const double place = layout.dimensions == 1 ? whole : frequency * std::abs(frequency) * (1 + outward * 1e-6);
+    return static_cast<float>(std::clamp(place, -1.0, 1e9));
+  };
+  return {edge(min_frequency, -1), edge(max_frequency, 1)};
+}
+
 void require_complex_spectra(const char* step, const Layout& input) {
   require(input.content == Content::bins && input.domain == Domain::spectrum && input.output == Output::complex, step,
           " takes complex spectra: put it after cudafft, and set output=complex there");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/definition.h"
-#include "steps/fft/bins.h"
+#include "steps/fft/passband.h"
 
 namespace spectral {
 
@@ -19,6 +19,9 @@ struct Bins {
 
 // How the rows of `layout`, which holds bins, come from a transform's.
 Bins describe_bins(const Layout& layout);
+
+// In the rows of `layout`, which have the shape `bins`.
+Passband band_of(double min_frequency, double max_frequency, const Layout& layout, const BinShape& bins);
 
 // These throw unless `input` holds what cudafft gives with output=complex, or with any output but phase. `step` names
 // who asks.

@@ -4,6 +4,7 @@
 
 #include "cpu/executable.h"
 #include "steps/filter/filter.h"
+#include "steps/filter/tile_passes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/filter/cpu.cpp"
@@ -50,8 +51,8 @@ class FilterKernel final : public Kernel {
   // As filter_gain(), for edges that are whole bins.
   static void keep_range(const Filtering& stage, const float* __restrict in, float* __restrict out) {
     const int bins = stage.shape.bins.width;
-    const int begin = std::clamp(static_cast<int>(stage.values.low), 0, bins);
-    const int end = std::clamp(static_cast<int>(stage.values.high) + 1, begin, bins);
+    const int begin = std::clamp(static_cast<int>(stage.values.band.low), 0, bins);
+    const int end = std::clamp(static_cast<int>(stage.values.band.high) + 1, begin, bins);
     const auto scale = [&](int from, int to, bool is_inside) HWY_ATTR {
       const float gain = is_inside != (stage.values.invert != 0) ? 1 : 0;
       for (int at = 2 * from; at < 2 * to; ++at) out[at] = in[at] * gain;
@@ -64,7 +65,7 @@ class FilterKernel final : public Kernel {
   void keep_ring(const Filtering& stage, const float* __restrict in, float* __restrict out) {
     const FilterValues& values = stage.values;
     const int bins = row_bins(stage.shape.bins);
-    if (gains_.empty() || values.low != band_.low || values.high != band_.high || values.invert != band_.invert) {
+    if (gains_.empty() || values.band != band_.band || values.invert != band_.invert) {
       band_ = values;
       const std::vector ones(std::size_t{2} * bins, 1.0F);
       gains_.resize(ones.size());
@@ -144,6 +145,11 @@ class TrackingPass final : public Pass<TrackArgs> {
 
 }  // namespace
 
+void shrink_lines(const ShrinkPass& given, int first, int end) {
+  const ShrinkPass pass = given;
+  for (int row = first; row < end; ++row) pass.run_bins(row, pass.run_of(row), 0, pass.columns());
+}
+
 Kernel* new_filter_kernel(const FilterShape& shape) { return new FilterKernel(shape); }
 
 Pass<TrackArgs>* new_tracking_pass() { return new TrackingPass; }
@@ -167,4 +173,8 @@ std::unique_ptr<Pass<TrackArgs>> make_tracking_pass() {
 }
 
 }  // namespace spectral::cpu
+
+namespace spectral {
+SPECTRAL_EXPORT_LINES(ShrinkPass, shrink_lines)
+}
 #endif

@@ -25,9 +25,14 @@ Setting taps_setting(std::vector<std::vector<float>> Owner::*member) {
               }};
 }
 
-// A Wiener filter that finds the noise by itself has a pass in place of the stage.
+// The setting `depth`, without its member.
+Setting depth_setting();
+void check_depth(int depth);
+
+// A Wiener filter that reads other rows than its own has passes in place of the stage: for signals, and for tiles.
 std::unique_ptr<Accumulator> make_noise_tracker();
 PassCode tracking_code();
+std::unique_ptr<Accumulator> make_tile_wiener();
 
 namespace cpu {
 std::unique_ptr<Kernel> make_kernel(const FilterShape& shape);

@@ -1,23 +1,22 @@
 // What a filter does to each bin, on the CPU and the GPU alike.
 #pragma once
 
-#include "steps/fft/bins.h"
+#include "steps/fft/passband.h"
 
 namespace spectral {
 
 struct FilterShape {
   BinShape bins;
   int dimensions = 1;
-  FilterMode mode = FilterMode::band;
-  int responses = 1;  // Rows take them in turn.
+  FilterMode mode = FilterMode::band;  // `fir` stands for all that multiply by a response.
+  int responses = 1;                   // Rows take them in turn.
 
   bool operator==(const FilterShape&) const = default;
 };
 
 struct FilterValues {
   const float* table = nullptr;  // The complex responses of a FIR filter.
-  float low = 0;                 // The band: positions in the row, or in 2-D the squares of cycles a pixel.
-  float high = 0;
+  Passband band;
   int invert = 0;
   float noise = 0;  // The power in a bin, in the input's scaling.
   float self_conjugate_noise = 0;
@@ -29,13 +28,8 @@ constexpr float kGateFactor = 6.25F;
 // For all modes but `fir`. A bin that is not finite stays so.
 SPECTRAL_INLINE float filter_gain(const FilterShape& shape, const FilterValues& values, int x, int y, float power) {
   const BinShape& bins = shape.bins;
-  if (shape.mode == FilterMode::band) {
-    const float fx = static_cast<float>(x) * (1 / static_cast<float>(bins.transform.width));
-    const float fy =
-        static_cast<float>(lesser(y, bins.transform.height - y)) * (1 / static_cast<float>(bins.transform.height));
-    const float place = shape.dimensions == 1 ? static_cast<float>(x) : fx * fx + fy * fy;
-    return ((place >= values.low) & (place <= values.high)) != (values.invert != 0) ? 1 : 0;
-  }
+  if (shape.mode == FilterMode::band)
+    return values.band.holds(bins, shape.dimensions, x, y) != (values.invert != 0) ? 1 : 0;
   if ((x + lowest_frequency(bins) == 0) & (y == 0)) return 1;
   const float noise =
       bins.one_sided && is_self_conjugate(bins, y * bins.width + x) ? values.self_conjugate_noise : values.noise;

@@ -28,7 +28,8 @@ Layout ifft_layout(const Ifft& /*ifft*/, const Layout& input) {
           .rate = input.rate,
           .iq = input.iq,
           .center_frequency = input.center_frequency,
-          .taps = input.taps};
+          .taps = input.taps,
+          .taps_y = input.taps_y};
 }
 
 Lowering lower_ifft(const Ifft& /*ifft*/, const Layout& input, const Layout& /*output*/) {

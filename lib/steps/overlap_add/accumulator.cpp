@@ -14,7 +14,7 @@ class OverlapAddAccumulator final : public Accumulator {
 
   void update(const Step& step, const Layout& input, Results& /*results*/) override {
     settings_ = std::get<OverlapAdd>(step);
-    input_ = input;
+    if (std::exchange(input_, input) != input) picture_.reset();
   }
 
   void add(const Batch& input, Link& link, Results& results) override {
@@ -74,7 +74,7 @@ class OverlapAddAccumulator final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> make_overlap_add_accumulator(const OverlapAdd& /*settings*/) {
+std::unique_ptr<Accumulator> make_overlap_add_accumulator(const OverlapAdd& /*settings*/, const Layout& /*input*/) {
   return std::make_unique<OverlapAddAccumulator>();
 }
 

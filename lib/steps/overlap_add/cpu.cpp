@@ -162,7 +162,7 @@ class PicturePass final : public Pass<PictureSumArgs> {
     const float scale = args.scale;
     for (int x = 0; x < width; ++x)
       sums[x] *= scale * (is_covered(inverse_x[x] * inverse_y) ? inverse_x[x] * inverse_y : not_a_number());
-    for (int x = 0; x < width && shape_.is_luma; ++x) sums[x] -= luma_at<Word>(args.luma, x, y);
+    for (int x = 0; x < width && shape_.is_luma; ++x) sums[x] -= mix_at<Word>(args.luma, 3, x, y);
   }
 
   void merge(SummedComponent component, Byte* __restrict line) const {

@@ -30,7 +30,7 @@ Layout layout_of_source(const OverlapAdd& settings, const Source& source, const 
 }
 
 Cadence cadence_of_source(const OverlapAdd& settings, const Layout& input, const Cadence& /*frames*/, Int64 length) {
-  const bool rings_out = settings.tail == Ringing::keep && input.taps > 0 && length > 0;
+  const bool rings_out = settings.tail == Ringing::keep && input.dimensions == 1 && input.taps > 0 && length > 0;
   return {.count = length + (rings_out ? input.taps - 1 : 0)};
 }
 
@@ -62,13 +62,6 @@ Layout signal_layout(const Signal& signal) {
           .grids = {{.components = std::move(channels)}},
           .rate = signal.rate,
           .row_type = ArrayType{kInOrderOfSampleFormat.at(static_cast<std::size_t>(signal.format))}};
-}
-
-Layout picture_layout(std::size_t bytes) {
-  return {.content = Content::samples,
-          .dimensions = 2,
-          .grids = {{.components = {0}}},
-          .row_type = ArrayType{ElementType::uint8, {{"byte", static_cast<std::int64_t>(bytes)}}}};
 }
 
 template <>

@@ -183,7 +183,7 @@ SPECTRAL_INLINE void overlap_add_picture(const PictureSumArgs& args) {
     for (int round = 0; round * kSumThreads < pixels; ++round) {
       const int x = lesser<int>(left + round * kSumThreads + threadIdx.x, component.width - 1);
       values[round] =
-          estimate_pixel<Shape>(args, component, x, y) - (Shape.is_luma ? luma_at<Shape.word>(args.luma, x, y) : 0);
+          estimate_pixel<Shape>(args, component, x, y) - (Shape.is_luma ? mix_at<Shape.word>(args.luma, 3, x, y) : 0);
     }
     __syncthreads();
     SPECTRAL_UNROLL

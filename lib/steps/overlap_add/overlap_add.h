@@ -17,9 +17,8 @@ Setting ringing_setting();
 
 // What an overlap-add gives.
 Layout signal_layout(const Signal& signal);
-Layout picture_layout(std::size_t bytes);
 
-std::unique_ptr<Accumulator> make_overlap_add_accumulator(const OverlapAdd& settings);
+std::unique_ptr<Accumulator> make_overlap_add_accumulator(const OverlapAdd& settings, const Layout& input);
 
 struct internal::OverlapAddAccess {
   // From now on `adder` takes its source for silence, and reads none. It gives that where the summed squares of the

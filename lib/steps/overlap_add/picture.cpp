@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/allocation.h"
+#include "core/geometry.h"
 #include "core/pimpl.h"
 #include "core/steps.h"
 #include "core/window.h"
@@ -14,9 +15,40 @@
 namespace spectral {
 namespace {
 
+// How the rows add up along one axis.
+struct SummedAxis {
+  TileAxis axis;
+  std::vector<float> window;
+  int offset = 0;  // Where in a row that starts.
+  bool is_weighted = true;
+
+  double highest() const { return is_weighted ? highest_weight(window, axis.step) : 1; }
+};
+
+// After a FIR filter, tiles that overlap give what has not wrapped around, and padded ones give all. The kernel's
+// centre is its origin.
+SummedAxis summed_axis(const TileAxis& cut, const std::vector<float>& window, int taps) {
+  if (taps == 0) return {cut, window};
+  const int overlap = cut.size - cut.step;
+  const int size = overlap > 0 ? cut.step : cut.size + taps - 1;
+  return {
+      {size, cut.step, cut.fft_size, cut.origin + overlap - (taps - 1) / 2}, std::vector(size, 1.0F), overlap, false};
+}
+
+void check_convolved(const Tiles& tiles, const TileAxis& cut, int count, int length) {
+  const bool is_padded = cut.step == cut.size;
+  require(!tiles.remove_mean, "a FIR filter on tiles needs remove-mean=false");
+  require(tiles.edges != Edges::drop || (is_padded && count * cut.step == length),
+          "a FIR filter needs tiles that cover the picture: set edges=zero on cudatile2d");
+  require(tiles.edges != Edges::reflect || !is_padded || cut.fft_size == cut.size,
+          "with edges=reflect, a FIR filter needs tiles that overlap instead of padding");
+}
+
 // 0 where the source passes in any case.
-std::vector<float> inverse_weights(const TileAxis& axis, const std::vector<float>& window, int tiles, int length) {
-  const double highest = highest_weight(window, axis.step);
+std::vector<float> inverse_weights(const SummedAxis& summed, int tiles, int length) {
+  if (!summed.is_weighted) return std::vector(length, 1.0F);
+  const auto& [axis, window, offset, is_weighted] = summed;
+  const double highest = summed.highest();
   std::vector<float> inverses(length);
   for (int at = 0; at < length; ++at) {
     double sum = 0;
@@ -52,6 +84,8 @@ struct PictureOverlapAdd::State {
   };
 
   Picture picture;
+  SummedAxis x;
+  SummedAxis y;
   std::vector<GridPart> grids;
   std::map<int, Plane> planes;
   PictureSumArgs args;
@@ -71,8 +105,8 @@ struct PictureOverlapAdd::State {
     }
     own = {nullptr,
            part.means.get(),
-           keep(gpu, inverse_weights(shape.x, source.window_x, grid.columns, source.args.width)),
-           keep(gpu, inverse_weights(shape.y, source.window_y, grid.rows, source.args.height)),
+           keep(gpu, inverse_weights(x, grid.columns, source.args.width)),
+           keep(gpu, inverse_weights(y, grid.rows, source.args.height)),
            grid.columns,
            grid.rows};
     for (int index = 0; index < shape.components; ++index)
@@ -85,7 +119,7 @@ struct PictureOverlapAdd::State {
     const TileShape& tiles = grids[0].source.shape;
     Plane& plane = planes
                        .try_emplace(component.plane,
-                                    Plane{{picture.word, tiles.x, tiles.y, tiles.remove_mean, tiles.mixed > 1}, number})
+                                    Plane{{picture.word, x.axis, y.axis, tiles.remove_mean, tiles.mixed > 1}, number})
                        .first->second;
     plane.line_bytes = std::max(plane.line_bytes, component.width * component.pixel_stride);
     // Of a component that is listed twice, the last rows count.
@@ -109,14 +143,26 @@ struct PictureOverlapAdd::State {
 PictureOverlapAdd::PictureOverlapAdd(const Tiles& given, const Layout& rows, const std::shared_ptr<Gpu>& gpu)
     : state_(std::make_unique<State>(State{given.picture})) {
   const auto tiles = std::get<Tiles>(resolved(given));
-  require(rows == source_layout(tiles), "the tiles are not of the shape that their source was cut into");
+  Layout cut = source_layout(tiles);
+  cut.taps = rows.taps;
+  cut.taps_y = rows.taps_y;
+  check_layout(cut);
+  require(rows == cut, "the tiles are not of the shape that their source was cut into");
   State& state = *state_;
-  for (const TileSource& source : tile_sources(tiles)) state.add_grid(source, rows.grids[state.grids.size()], gpu);
-  const TileSource& first = state.grids[0].source;
-  state.args.window_x = state.keep(gpu, first.window_x);
-  state.args.window_y = state.keep(gpu, first.window_y);
-  state.args.scale = static_cast<float>(
-      1 / (highest_weight(first.window_x, rows.x.step) * highest_weight(first.window_y, rows.y.step)));
+  const std::vector<TileSource> sources = tile_sources(tiles);
+  state.x = summed_axis(sources[0].shape.x, sources[0].window_x, rows.taps);
+  state.y = summed_axis(sources[0].shape.y, sources[0].window_y, rows.taps_y);
+  for (const TileSource& source : sources) {
+    const Grid& grid = rows.grids[state.grids.size()];
+    if (rows.taps > 0) {
+      check_convolved(tiles, source.shape.x, grid.columns, source.args.width);
+      check_convolved(tiles, source.shape.y, grid.rows, source.args.height);
+    }
+    state.add_grid(source, grid, gpu);
+  }
+  state.args.window_x = state.keep(gpu, state.x.window);
+  state.args.window_y = state.keep(gpu, state.y.window);
+  state.args.scale = static_cast<float>(1 / (state.x.highest() * state.y.highest()));
   for (int number = 0; number < std::ssize(tiles.picture.components); ++number) state.add_component(number);
   for (auto& [number, plane] : state.planes) plane.add = make_picture_pass(plane.shape, gpu);
 }
@@ -134,8 +180,8 @@ void PictureOverlapAdd::add(const void* rows, const PictureView& source, std::pt
     const TileArgs taps = tile_args(grid.source, source);
     if (grid.find_means) grid.find_means->run({taps, grid.source.rows, grid.means.get()}, stream);
     std::copy_n(taps.taps, 3, args.luma);
-    own++->rows = std::exchange(
-        next, next + Int64{grid.source.rows} * grid.source.shape.x.fft_size * grid.source.shape.y.fft_size);
+    own++->rows = next + Int64{state_->y.offset} * state_->x.axis.fft_size + state_->x.offset;
+    next += Int64{grid.source.rows} * state_->x.axis.fft_size * state_->y.axis.fft_size;
   }
   for (const auto& [number, plane] : state_->planes) {
     const Component& component = state_->picture.components[plane.component];

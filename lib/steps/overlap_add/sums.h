@@ -195,15 +195,17 @@ SPECTRAL_INLINE void write_pixel(Byte* address, const SummedComponent& component
   if constexpr (Word == PixelWord::u32) write_as(address, word);
 }
 
+// The weighted sum of the first `count` taps.
 template <PixelWord Word>
-SPECTRAL_INLINE float luma_at(const Tap (&taps)[3], int x, int y) {
-  float luma = 0;
-  for (const Tap& tap : taps) {
+SPECTRAL_INLINE float mix_at(const Tap (&taps)[3], int count, int x, int y) {
+  float sum = 0;
+  for (int index = 0; index < count; ++index) {
+    const Tap& tap = taps[index];
     const Byte* const address = tap.data + y * tap.stride + Int64{x} * tap.pixel_stride;
-    luma += tap.gain * (Word == PixelWord::f32 ? read_as<float>(address)
-                                               : static_cast<float>(pixel_word<Word>(address) >> tap.shift & tap.mask));
+    sum += tap.gain * (Word == PixelWord::f32 ? read_as<float>(address)
+                                              : static_cast<float>(pixel_word<Word>(address) >> tap.shift & tap.mask));
   }
-  return luma;
+  return sum;
 }
 
 }  // namespace spectral

@@ -4,8 +4,8 @@
 
 #include "cuda/fragment.cuh"
 #include "steps/fft/bins.h"
-#include "steps/peaks/correlation_rules.h"
 #include "steps/peaks/segments.cuh"
+#include "steps/peaks/upsampling.h"
 
 namespace spectral {
 
@@ -102,6 +102,54 @@ struct CorrelationPeakStep {
     }
   }
 
+  // Each lane takes a few columns at a time, which share the weights of their lines.
+  template <class Team>
+  static SPECTRAL_INLINE Stencil stencil_of(const Team& team, const Correlation& correlation, const StencilAxis& x,
+                                            const StencilAxis& y) {
+    constexpr int kParts = 1 + Shape.is_complex;
+    constexpr int kTogether = lesser(4, divide_up(Shape.width, Team::kSize));
+    Stencil stencil;
+#pragma unroll 1
+    for (int first = team.lane; first < Shape.width; first += kTogether * Team::kSize) {
+      float sums[kTogether * kParts][3] = {};
+#pragma unroll 1
+      for (int line = 0; line < Shape.height; ++line) {
+        const float weights[] = {y.weight(line, 0), y.weight(line, 1), y.weight(line, 2)};
+        SPECTRAL_UNROLL
+        for (int index = 0; index < 3 * kTogether * kParts; ++index) {
+          const int column = lesser(first + index / 3 / kParts * Team::kSize, Shape.width - 1);
+          sums[index / 3][index % 3] +=
+              weights[index % 3] *
+              correlation.row[(Int64{line} * correlation.pitch + column) * kParts + index / 3 % kParts];
+        }
+      }
+      SPECTRAL_UNROLL
+      for (int index = 0; index < 3 * kTogether; ++index) {
+        const int column = first + index / 3 * Team::kSize;
+        const float weight = column < Shape.width ? x.weight(column, index % 3) : 0;
+        SPECTRAL_UNROLL
+        for (int at = 0; at < 3 * kParts; ++at)
+          stencil.parts[at / 3][at % 3][index % 3] += weight * sums[index / 3 * kParts + at / 3][at % 3];
+      }
+    }
+    SPECTRAL_UNROLL
+    for (int at = 0; at < 9 * kParts; ++at) {
+      float& value = stencil.parts[at / 9][at / 3 % 3][at % 3];
+      value = team.sum(value);
+    }
+    return stencil;
+  }
+
+  // The output is aligned to 16 bytes, and so are slots of four floats.
+  static SPECTRAL_INLINE void store(const float (&slot)[5], float* to) {
+    if constexpr (Shape.has_ratio) {
+      SPECTRAL_UNROLL
+      for (int at = 0; at < 5; ++at) to[at] = slot[at];
+    } else {
+      *reinterpret_cast<float4*>(to) = make_float4(slot[0], slot[1], slot[2], slot[3]);
+    }
+  }
+
   template <bool IsSurveyed, class Team>
   static SPECTRAL_INLINE void search(const Team& team, const Correlation& correlation, const Range& range, int* taken,
                                      const Launch& launch) {
@@ -116,7 +164,9 @@ struct CorrelationPeakStep {
     bool stale = searching;
     int found = 0;
     LagPeak offer;
-    float4* const slots = reinterpret_cast<float4*>(launch.output) + Int64{team.row} * Shape.max_peaks;
+    float ratio = 0;
+    constexpr int kFloats = slot_floats(Shape);
+    float* const slots = reinterpret_cast<float*>(launch.output) + Int64{team.row} * Shape.max_peaks * kFloats;
     const auto consider = [&](int position) {
       const LagPeak peak = correlation.peak_at(position, tolerance);
       bool wins = peak.outranks(offer, tolerance);
@@ -143,10 +193,33 @@ struct CorrelationPeakStep {
       const bool unsure = searching && best < sure - 2 * tolerance && sure > lowest;
       if (unsure) sure = Shape.max_peaks == 1 ? greater(best, lowest) : lowest;
       const bool takes = searching && !unsure && winner != LagPeak{}.position;
-      if (takes && offer.position == winner) {
-        float slot[4];
-        correlation.describe(offer, slot);
-        if (team.has_row) slots[found] = make_float4(slot[0], slot[1], slot[2], slot[3]);
+      const bool holds = takes && offer.position == winner;
+      LagPeak peak = offer;
+      if constexpr (Shape.has_ratio || Shape.is_upsampled) {
+        const auto shared = [&](float own) { return highest_of(holds ? own : -3e38F); };
+        peak = {shared(offer.height), winner, shared(offer.x), shared(offer.y)};
+        if (!takes) peak = {0, Shape.height / 2 * Shape.width + Shape.width / 2};
+      }
+      if constexpr (Shape.has_ratio) {
+        const bool is_first = takes && found == 0;
+        Correlation::Rival rival{winner, extremes};
+#pragma unroll 1
+        for (int position = team.lane; is_first && position < kLength; position += Team::kSize) {
+          if (correlation.at(position) >= rival.floor) correlation.challenge(rival, position);
+        }
+        const float second = highest_of(rival.height);
+        if (is_first) ratio = Correlation::ratio_of(peak.height, second);
+      }
+      if constexpr (Shape.is_upsampled) {
+        const auto sample = [&](const StencilAxis& x, const StencilAxis& y) {
+          return stencil_of(team, correlation, x, y);
+        };
+        if (team.any(takes)) peak = upsampled(Shape, peak, tolerance, sample);
+      }
+      if (holds) {
+        float slot[5] = {0, 0, 0, 0, ratio};
+        correlation.describe(peak, slot);
+        if (team.has_row) store(slot, slots + found * kFloats);
       }
       // Several lanes may have come to the same point of a plateau.
       if (Shape.max_peaks > 1 && takes && team.lane == 0) taken[found] = winner;
@@ -157,7 +230,7 @@ struct CorrelationPeakStep {
     }
     const float unused = not_a_number();
     for (int rank = found + team.lane; team.has_row && rank < Shape.max_peaks; rank += Team::kSize)
-      slots[rank] = make_float4(unused, unused, unused, unused);
+      store({unused, unused, unused, unused, unused}, slots + rank * kFloats);
   }
 };
 

@@ -11,16 +11,20 @@ struct CorrelationPeakShape {
   int is_complex = 0;  // Then its magnitude counts.
   int whitened = 0;
   int max_peaks = 1;
+  int has_ratio = 0;
+  int is_upsampled = 0;
 
   bool operator==(const CorrelationPeakShape&) const = default;
 };
+
+constexpr int slot_floats(const CorrelationPeakShape& shape) { return 4 + shape.has_ratio; }
 
 struct CorrelationPeakValues {
   float threshold = 0;
   float max_lag_squared = 0;  // In samples.
   float unit = 1;             // Seconds or pixels a sample.
   int min_distance = 0;
-  int interpolate = 0;
+  Interpolation interpolation = Interpolation::none;
 };
 
 struct LagPeak {
@@ -127,7 +131,7 @@ struct Correlation {
     const float value = around[1][1];
     const Cell lag = field.lag(plateau.point);
     Offset offset;
-    if (values.interpolate != 0) {
+    if (values.interpolation != Interpolation::none) {
       offset.rise =
           refine(around[1][0], value, around[1][2], offset.x) + refine(around[0][1], value, around[2][1], offset.y);
       if (shape.height > 1 && plateau.is_flat) offset = onto_crest(plateau.flat_axes, lag, offset);
@@ -147,6 +151,12 @@ struct Correlation {
     const float larger = greater(greater(before, after), 0.0F);
     const float toward = fabsf(after - before) <= 0.01F * larger ? 0 : after > before ? larger : -larger;
     place = shape.whitened ? toward * quick_reciprocal(greater(larger + value, 1e-30F)) : offset;
+    if (values.interpolation == Interpolation::gaussian && lesser(before, after) > 1e-6F * value && value > 1e-30F) {
+      const float left = quick_log2(before / value);
+      const float right = quick_log2(after / value);
+      // Neighbours that are nearly level have logarithms of little precision, and the parabola is as good.
+      place = left + right < -1e-3F ? 0.5F * (left - right) / (left + right) : offset;
+    }
     return 0.25F * (after - before) * offset;
   }
 
@@ -157,6 +167,31 @@ struct Correlation {
     };
     return near(a % shape.width - b % shape.width, shape.width) &&
            near(a / shape.width - b / shape.width, shape.height);
+  }
+
+  // The highest peak but one, whatever the threshold. Its height is no less than 0.
+  struct Rival {
+    int top;  // The position of that one.
+    ValueRange range;
+    float height = 0;
+    float floor = range.floor_for(0);  // No lower value can be a higher peak.
+  };
+
+  SPECTRAL_INLINE void challenge(Rival& rival, unsigned position) const {
+    const auto x = static_cast<int>(position % shape.width);
+    const auto y = static_cast<int>(position / shape.width);
+    const float beside = higher_of(at(wrap(x - 1, shape.width), y), at(wrap(x + 1, shape.width), y));
+    if (!(at(x, y) >= higher_of(rival.floor, beside))) return;
+    CorrelationPeakValues lenient = values;
+    lenient.threshold = 0;
+    const LagPeak peak = Correlation{shape, lenient, row, pitch}.peak_at(position, rival.range.tolerance());
+    if (peak.height > rival.height && !are_too_close(peak.position, rival.top))
+      rival.floor = rival.range.floor_for(rival.height = peak.height);
+  }
+
+  // A peak with no rival to speak of has the ratio 1000.
+  static SPECTRAL_INLINE float ratio_of(float height, float rival) {
+    return height > 0 ? lesser(height, 1.0F) / greater(lesser(rival, 1.0F), 1e-3F * lesser(height, 1.0F)) : 1;
   }
 
   // Fills `slot` with x, y, height and phase.

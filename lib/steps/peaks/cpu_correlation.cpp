@@ -1,10 +1,12 @@
 // The peak search in a correlation, on the CPU.
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <vector>
 
 #include "cpu/executable.h"
 #include "steps/peaks/peaks.h"
+#include "steps/peaks/upsampling.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "steps/peaks/cpu_correlation.cpp"
@@ -27,7 +29,7 @@ class CorrelationPeakKernel final : public Kernel {
     const CorrelationPeakShape& shape = shape_;
     const auto& values = *static_cast<const CorrelationPeakValues*>(any);
     for (int row = 0; row < count; ++row) {
-      std::fill_n(out[row], 4 * shape.max_peaks, not_a_number());
+      std::fill_n(out[row], slot_floats(shape) * shape.max_peaks, not_a_number());
       search({shape, values, in[row], shape.width}, out[row]);
     }
   }
@@ -54,15 +56,65 @@ class CorrelationPeakKernel final : public Kernel {
     if (correlation.shape.max_peaks == 1) collect(correlation, extremes.floor_for(extremes.highest), tolerance);
     if (correlation.shape.max_peaks > 1 || found_.empty() || found_[0].height < extremes.highest - 2 * tolerance)
       collect(correlation, extremes.lowest, tolerance);
+    const float ratio =
+        shape_.has_ratio && !found_.empty()
+            ? Correlation::ratio_of(found_[0].height, rival_of(correlation, {found_[0].position, extremes}))
+            : 0;
+    const auto sample = [&](const StencilAxis& x, const StencilAxis& y) { return stencil_of(correlation.row, x, y); };
     auto taken = found_.begin();
     for (const LagPeak peak : found_) {
       if (taken - found_.begin() == correlation.shape.max_peaks) break;
       if (std::any_of(found_.begin(), taken,
                       [&](const LagPeak& other) { return correlation.are_too_close(peak.position, other.position); }))
         continue;
-      correlation.describe(peak, slots + 4 * (taken - found_.begin()));
+      float* const slot = slots + slot_floats(shape_) * (taken - found_.begin());
+      correlation.describe(shape_.is_upsampled ? upsampled(shape_, peak, tolerance, sample) : peak, slot);
+      if (shape_.has_ratio) slot[4] = ratio;
       *taken++ = peak;
     }
+  }
+
+  // Most values are under one of those beside them, which whole vectors are tested for first.
+  float rival_of(const Correlation& correlation, Correlation::Rival rival) const {
+    const float* const heights = heights_.get();
+    const int width = shape_.width;
+    for (int y = 0; y < shape_.height; ++y) {
+      const float* const line = heights + Int64{y} * width;
+      const float* const above = heights + Int64{wrap(y - 1, shape_.height)} * width;
+      const float* const below = heights + Int64{wrap(y + 1, shape_.height)} * width;
+      for (int x = 0; x < width; x += kLanes) {
+        const Real own = load(line + x);
+        const unsigned at_end = x + kLanes >= width ? 1U << (width - 1 - x) : 0;
+        unsigned bits = bits_of(own >= hn::Max(splat(rival.floor), hn::Max(load(above + x), load(below + x)))) &
+                        (bits_of(own >= load(line + x + 1)) | at_end) & (2 * at_end - 1);
+        for (; bits != 0; bits &= bits - 1) correlation.challenge(rival, y * width + x + std::countr_zero(bits));
+      }
+    }
+    return rival.height;
+  }
+
+  // Sums the lines first, each with its three weights.
+  Stencil stencil_of(const float* row, const StencilAxis& x, const StencilAxis& y) {
+    const int parts = 1 + shape_.is_complex;
+    const std::ptrdiff_t floats = std::ptrdiff_t{parts} * shape_.width;
+    lines_.assign(3 * floats, 0);
+    for (int line = 0; line < shape_.height; ++line) {
+      for (int place = 0; place < 3; ++place) {
+        const float weight = y.weight(line, place);
+        for (std::ptrdiff_t at = 0; at < floats; ++at) lines_[place * floats + at] += weight * row[line * floats + at];
+      }
+    }
+    Stencil stencil;
+    for (int across = 0; across < 3; ++across) {
+      double sums[2][3] = {};
+      for (std::ptrdiff_t at = 0; at < floats; ++at) {
+        const float weight = x.weight(static_cast<int>(at / parts), across);
+        for (int down = 0; down < 3; ++down) sums[at % parts][down] += weight * lines_[down * floats + at];
+      }
+      for (int index = 0; index < 6; ++index)
+        stencil.parts[index / 3][index % 3][across] = static_cast<float>(sums[index / 3][index % 3]);
+    }
+    return stencil;
   }
 
   // Finds the peaks from `floor` up, in their order.
@@ -88,6 +140,7 @@ class CorrelationPeakKernel final : public Kernel {
   int length_;
   Floats heights_;
   std::vector<LagPeak> found_;
+  std::vector<float> lines_;
 };
 
 }  // namespace

@@ -61,7 +61,12 @@ Description describe_peaks() {
              {.name = "interpolation",
               .help = "How a peak is placed between bins",
               .choices = {"Interpolation",
-                          {{"parabolic", "At the top of a parabola through three bins"}, {"none", "At its bin"}}},
+                          {{"parabolic", "At the top of a parabola through three bins"},
+                           {"none", "At its bin"},
+                           {"gaussian", "At the top of a Gaussian through three bins, which suits particles"},
+                           {.name = "dft",
+                            .help = "At the top of a correlation that is upsampled around the peak",
+                            .is_compiled = true}}},
               .change = new_values}),
        bound(&Peaks::ignore_dc,
              {.name = "ignore-dc", .help = "Bin 0 of a real spectrum is never a peak", .change = new_values}),
@@ -72,7 +77,10 @@ Description describe_peaks() {
               .change = new_values}),
        bound(&Peaks::floor_bins, {.name = "floor-bins",
                                   .help = "On each side of a peak, so many unpadded bins make the floor for snr",
-                                  .range = {1, 4096}})}};
+                                  .range = {1, 4096}}),
+       bound(&Peaks::ratio,
+             {.name = "ratio",
+              .help = "Add the value ratio: the height of a correlation's first peak over its second's"})}};
 }
 
 void check_peak_values(const Peaks& peaks, const Layout& input) {
@@ -106,6 +114,11 @@ Layout peaks_layout(const Peaks& peaks, const Layout& input) {
   Layout layout = input;
   layout.content = Content::peaks;
   layout.max_peaks = peaks.max_peaks;
+  require(input.domain == Domain::correlation || !peaks.ratio,
+          "ratio=true applies to correlations only: use max-peaks=2");
+  require(input.domain == Domain::correlation || peaks.interpolation != Interpolation::dft,
+          "interpolation=dft applies to correlations only: pad the frames or tiles with zeros instead");
+  if (peaks.ratio) layout.peak_extras = {PeakExtra::ratio};
   if (!has_snr(peaks)) return layout;
   require(input.domain == Domain::spectrum && input.dimensions == 1, "snr=", peaks.snr,
           " applies to 1-D spectra only: use threshold");
@@ -120,7 +133,7 @@ Layout peaks_layout(const Peaks& peaks, const Layout& input) {
 PeakValues peak_values(const Peaks& peaks, const Layout& input, const Bins& bins, double level_offset_db) {
   const double self_conjugate_gain = bins.values.gain / bins.values.self_conjugate_gain;
   const double hz_per_bin = input.dimensions == 1 ? static_cast<double>(input.rate) / input.x.fft_size : 1;
-  const bool interpolate = peaks.interpolation == Interpolation::parabolic;
+  const bool interpolate = peaks.interpolation != Interpolation::none;
   const auto band_edge = [&](double frequency) {
     return saturated(input.dimensions == 1 ? (frequency - input.center_frequency) / hz_per_bin
                                            : frequency * std::abs(frequency));
@@ -180,8 +193,13 @@ Stage spectrum_search(const Peaks& peaks, const Layout& input) {
 }
 
 Stage correlation_search(const Peaks& peaks, const Layout& input) {
-  const CorrelationPeakShape shape{input.x.fft_size, input.y.fft_size, input.iq, input.weighting == Weighting::phase,
-                                   peaks.max_peaks};
+  const CorrelationPeakShape shape{input.x.fft_size,
+                                   input.y.fft_size,
+                                   input.iq,
+                                   input.weighting == Weighting::phase,
+                                   peaks.max_peaks,
+                                   peaks.ratio,
+                                   peaks.interpolation == Interpolation::dft};
   const int length = shape.width * shape.height;
   return {.make_kernel = [shape] { return cpu::make_kernel(shape); },
           .code = search_code({"steps/peaks/correlation.cuh",
@@ -194,7 +212,7 @@ Stage correlation_search(const Peaks& peaks, const Layout& input) {
                 const double lag = std::min(own.max_lag * rate, 1e9);
                 return CorrelationPeakValues{static_cast<float>(std::clamp(own.threshold, -1e30, 1e30)),
                                              static_cast<float>(lag * lag), 1 / static_cast<float>(rate),
-                                             own.min_distance, own.interpolation == Interpolation::parabolic};
+                                             own.min_distance, own.interpolation};
               }};
 }
 

@@ -6,8 +6,8 @@
 
 namespace spectral {
 
-// Bins to their strongest peaks. All but `max_peaks`, `floor_bins` and whether there is an `snr` can change
-// without a new plan.
+// Bins to their strongest peaks. All but `max_peaks`, `floor_bins`, `ratio`, whether there is an `snr` and whether
+// the interpolation is `dft` can change without a new plan.
 struct Peaks {
   int max_peaks = 1;
   double threshold = -120;
@@ -20,6 +20,7 @@ struct Peaks {
   double max_lag = std::numeric_limits<double>::infinity();
   double snr = -std::numeric_limits<double>::infinity();
   int floor_bins = 32;
+  bool ratio = false;
 
   bool operator==(const Peaks&) const = default;
 };

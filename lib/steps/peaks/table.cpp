@@ -1,5 +1,6 @@
 #include "steps/peaks/table.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace spectral {
@@ -23,13 +24,16 @@ std::vector<Column> peak_columns(const Layout& layout) {
   using enum Column::Kind;
   const bool is_audio = layout.dimensions == 1;
   std::vector<Column> columns{{"frame", count, Column::frame}, {"time", seconds, Column::time}};
-  if (!is_audio) columns.insert(columns.end(), {{"x", integer, Column::x}, {"y", integer, Column::y}});
-  columns.push_back({is_audio ? "channel" : "component", integer, Column::component});
-  if (layout.domain != Domain::pitch) columns.push_back({"rank", integer, Column::rank});
+  const bool is_shift = layout.domain == Domain::shift;
+  const Column::Kind coordinate = layout.pixel_size == 1 ? integer : single;
+  if (!is_audio && !is_shift)
+    columns.insert(columns.end(), {{"x", coordinate, Column::x}, {"y", coordinate, Column::y}});
+  if (!is_shift) columns.push_back({is_audio ? "channel" : "component", integer, Column::component});
+  if (layout.domain != Domain::pitch && !is_shift) columns.push_back({"rank", integer, Column::rank});
   // Null leaves a float of the slot out.
   using Names = std::array<const char*, 4>;
   const Names names = layout.domain == Domain::pitch ? Names{"frequency"}
-                      : layout.domain == Domain::correlation
+                      : layout.domain == Domain::correlation || is_shift
                           ? (is_audio ? Names{"delay", nullptr, "height"} : Names{"dx", "dy", "height"})
                       : is_audio ? Names{"frequency", nullptr, "level", "phase"}
                                  : Names{"fx", "fy", "level", "phase"};
@@ -40,8 +44,14 @@ std::vector<Column> peak_columns(const Layout& layout) {
     ++place;
   }
   for (const PeakExtra extra : layout.peak_extras)
-    columns.push_back({kPeakExtraNames.at(static_cast<std::size_t>(extra)), single, place++});
+    columns.push_back(
+        {kPeakExtraNames.at(static_cast<std::size_t>(extra)), extra == PeakExtra::valid ? integer : single, place++});
   return columns;
+}
+
+bool lists_empty_rows(const Layout& layout) {
+  return layout.domain == Domain::pitch || layout.domain == Domain::shift ||
+         std::ranges::count(layout.peak_extras, PeakExtra::valid) > 0;
 }
 
 char* write_number(char* to, Column::Kind kind, double value) {

@@ -23,9 +23,12 @@ struct Column {
 };
 
 // In columns and in caps, in the order of PeakExtra.
-inline constexpr std::array kPeakExtraNames{"clarity", "snr"};
+inline constexpr std::array kPeakExtraNames{"clarity", "snr", "ratio", "valid"};
 
 SPECTRAL_API std::vector<Column> peak_columns(const Layout& layout);
+
+// Whether their table always has a line for a row without a peak.
+SPECTRAL_API bool lists_empty_rows(const Layout& layout);
 
 constexpr int kMaxNumberChars = 32;
 
@@ -56,8 +59,8 @@ void each_peak(const Layout& layout, std::span<const Column> columns, const floa
           if (std::isnan(slot[2]) && (rank > 0 || !empty_rows)) break;
           const double labels[] = {static_cast<double>(label.number),
                                    label.seconds,
-                                   static_cast<double>(layout.x.center(tile % grid.columns)),
-                                   static_cast<double>(layout.y.center(tile / grid.columns)),
+                                   layout.pixel_size * static_cast<double>(layout.x.center(tile % grid.columns)),
+                                   layout.pixel_size * static_cast<double>(layout.y.center(tile / grid.columns)),
                                    1.0 * component,
                                    1.0 * rank,
                                    layout.dimensions == 1 ? offset + slot[0] : slot[0]};

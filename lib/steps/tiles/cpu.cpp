@@ -9,43 +9,17 @@
 #define HWY_TARGET_INCLUDE "steps/tiles/cpu.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd-inl.h"
+#include "steps/tiles/decode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace spectral::cpu::HWY_NAMESPACE {
 namespace {
 
-// Writes the code values of `count` pixels, from the one at `from` on.
-template <PixelWord Word, bool Masked>
-void decode(const Tap& tap, const Byte* __restrict from, Int64 count, float* __restrict to) {
-  const auto with_stride = [&, shift = tap.shift, mask = tap.mask ](Int64 stride) __attribute__((always_inline)) {
-    for (Int64 at = 0; at < count; ++at) to[at] = read_pixel<Word, Masked>(from + at * stride, shift, mask);
-  };
-  // The common strides are constants, so that their loops vectorise.
-  constexpr Int64 kBytes = word_bytes(Word);
-  if (tap.pixel_stride == kBytes) return with_stride(kBytes);
-  if (tap.pixel_stride == 2 * kBytes) return with_stride(2 * kBytes);
-  if (tap.pixel_stride == 4 * kBytes) return with_stride(4 * kBytes);
-  with_stride(tap.pixel_stride);
-}
-
-using Decoder = decltype(&decode<PixelWord::u8, false>);
-
-Decoder decoder_for(const TileShape& shape) {
-  switch (shape.word) {
-    case PixelWord::u8: return shape.masked ? decode<PixelWord::u8, true> : decode<PixelWord::u8, false>;
-    case PixelWord::u16: return decode<PixelWord::u16, true>;
-    case PixelWord::u16_big_endian: return decode<PixelWord::u16_big_endian, true>;
-    case PixelWord::u32: return decode<PixelWord::u32, true>;
-    default: return decode<PixelWord::f32, false>;
-  }
-}
-
 class TileLoader final : public Loader {
  public:
   explicit TileLoader(const TileSource& source)
       : shape_(source.shape),
-        decode_(decoder_for(shape_)),
+        decode_(decoder_for(shape_.word, shape_.masked != 0)),
         window_x_(source.window_x),
         window_y_(source.window_y),
         strip_tiles_(std::min(source.args.columns, 1 + std::max(kMinAheadPixels, 2 * shape_.x.size) / shape_.x.step)),
@@ -120,13 +94,7 @@ class TileLoader final : public Loader {
       return tap.data + offset + line * tap.stride + column * tap.pixel_stride;
     };
     if (shape_.mixed == 1) return decode_(*taps, address(*taps), count, to);
-    std::fill_n(to, count, 0.0F);
-    for (const Tap& tap : std::span(taps, shape_.mixed)) {
-      float* const codes = spare_.get();
-      const float gain = tap.gain;
-      decode_(tap, address(tap), count, codes);
-      for (Int64 at = 0; at < count; ++at) to[at] += codes[at] * gain;
-    }
+    decode_mix(decode_, {taps, static_cast<std::size_t>(shape_.mixed)}, address, count, spare_.get(), to);
   }
 
   void apply_window(RowSpan<const float> from, float gain, RowSpan<float> to) const {

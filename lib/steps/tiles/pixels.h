@@ -6,6 +6,7 @@
 namespace spectral {
 
 constexpr int kMaxComponents = 4;
+constexpr double kLumaWeights[] = {0.2126, 0.7152, 0.0722};  // BT.709
 
 struct TileAxis {
   int size = 1;

@@ -1,7 +1,6 @@
 #include "steps/tiles/tiles.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/geometry.h"
@@ -10,8 +9,6 @@
 
 namespace spectral {
 namespace {
-
-constexpr std::array kLumaWeights{0.2126, 0.7152, 0.0722};  // BT.709
 
 Description describe_tiles() {
   constexpr Range kSide{0, kMaxTileSide};
@@ -76,7 +73,7 @@ void number_components(Tiles& tiles, TableFile& /*file*/) {
 bool mixes_luma(const Tiles& tiles) { return tiles.components.empty() && tiles.picture.rgb; }
 
 void check_picture(const Picture& picture) {
-  const std::size_t least = picture.rgb ? kLumaWeights.size() : 1;
+  const std::size_t least = picture.rgb ? std::size(kLumaWeights) : 1;
   require(picture.components.size() >= least && picture.components.size() <= kMaxComponents, "the picture has ",
           picture.components.size(), " components, not ", least, " to ", kMaxComponents);
   const int bytes = word_bytes(picture.word);
@@ -128,15 +125,6 @@ int tile_count(const Axis& axis, Edges edges, int length) {
   return last_start < axis.origin ? 0 : static_cast<int>(1 + (Int64{last_start} - axis.origin) / axis.step);
 }
 
-Tap make_tap(const Picture& picture, int number, double weight) {
-  const Component& component = picture.components[number];
-  const unsigned mask = (1U << component.bits) - 1;
-  return {.pixel_stride = component.pixel_stride,
-          .shift = component.shift,
-          .mask = mask,
-          .gain = static_cast<float>(picture.word == PixelWord::f32 ? weight : weight / mask)};
-}
-
 TileAxis shape_of(const Axis& axis) { return {axis.size, axis.step, axis.fft_size, axis.origin}; }
 
 TileSource grid_source(const Tiles& tiles, const Layout& layout, const Grid& grid) {
@@ -158,7 +146,7 @@ TileSource grid_source(const Tiles& tiles, const Layout& layout, const Grid& gri
                     .rows = static_cast<int>(grid.row_count())};
   for (std::size_t index = 0; index < source.tap_components.size(); ++index) {
     const int number = source.tap_components[index];
-    source.args.taps[index] = make_tap(picture, number, mixes_luma(tiles) ? kLumaWeights.at(index) : 1);
+    source.args.taps[index] = make_tap(picture, number, mixes_luma(tiles) ? kLumaWeights[index] : 1);
     if (picture.components[number].pixel_stride != first.pixel_stride) source.shape.pixel_stride = 0;
     if (picture.components[number].bits != 8 * word_bytes(picture.word)) source.shape.masked = 1;
   }
@@ -224,6 +212,15 @@ Int64 frames_of_picture(const Tiles& tiles, const Input& input) {
 }
 
 }  // namespace
+
+Tap make_tap(const Picture& picture, int number, double weight) {
+  const Component& component = picture.components[number];
+  const unsigned mask = (1U << component.bits) - 1;
+  return {.pixel_stride = component.pixel_stride,
+          .shift = component.shift,
+          .mask = mask,
+          .gain = static_cast<float>(picture.word == PixelWord::f32 ? weight : weight / mask)};
+}
 
 RowSource row_source(const TileSource& source, decltype(RowSource::bind) bind) {
   const auto own = std::make_shared<const TileSource>(source);

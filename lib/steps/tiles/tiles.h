@@ -8,6 +8,9 @@
 
 namespace spectral {
 
+// Reads the component `number`, times `weight`. It has no address yet.
+Tap make_tap(const Picture& picture, int number, double weight);
+
 // One grid.
 struct TileSource {
   TileShape shape;

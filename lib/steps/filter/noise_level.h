@@ -1,0 +1,128 @@
+// The grid passes that find the level of white noise in the spectra of a picture's tiles.
+//
+// Where a picture is flat, a tile's spectrum is level at the power of the noise. So each tile votes for the level of
+// its high frequencies, the more the whiter it is. Black bars have no level, and textures scatter their votes.
+#pragma once
+
+#include "core/portable.h"
+
+namespace spectral {
+
+// A tile's mean power in three rings, as the variance of white noise that has it.
+struct alignas(16) RingPowers {
+  float low;
+  float middle;
+  float high;
+  float weight;  // Of a tile, the binary logarithm of its level. Of a level, its votes.
+};
+
+// Levels are a third of an octave apart, from this power up.
+constexpr int kNoiseLevels = 192;
+constexpr float kLowestNoiseOctave = -40;
+
+// A point is one of the tiles that vote, and one component.
+struct RingPass {
+  static constexpr const char* kHeader = "steps/filter/noise_level.h";
+  static constexpr const char* kName = "RingPass";
+
+  const Complex<float>* spectra = nullptr;
+  RingPowers* rings = nullptr;
+  int width = 1;  // Of the transform.
+  int height = 1;
+  Int64 tiles = 1;
+  int voters = 1;
+  int components = 1;
+  float unit_power = 1;  // Of a bin, for noise of variance 1.
+
+  constexpr int columns() const { return voters; }
+  constexpr int lines() const { return components; }
+
+  // The axes are left out, as a tile's mean and its edges leak along them. A large tile is sampled.
+  SPECTRAL_INLINE void run(int voter, int component) const {
+    const int pitch = width / 2 + 1;
+    const Complex<float>* const bins = spectra + (voter * tiles / voters * components + component) * pitch * height;
+    float sums[3] = {};
+    float counts[3] = {};
+    for (int y = 1; y < height; y += divide_up(height, 64)) {
+      for (int x = 1; x < pitch; x += divide_up(width, 64)) {
+        const float fx = static_cast<float>(x) / static_cast<float>(width);
+        const float fy = static_cast<float>(lesser(y, height - y)) / static_cast<float>(height);
+        const float radius = fx * fx + fy * fy;
+        const Complex<float> bin = bins[Int64{y} * pitch + x];
+        const int own = radius > 0.25F ? 2 : radius > 0.11F ? 1 : radius > 0.0225F ? 0 : -1;
+        SPECTRAL_UNROLL
+        for (int ring = 0; ring < 3; ++ring) {
+          sums[ring] += ring == own ? bin.re * bin.re + bin.im * bin.im : 0;
+          counts[ring] += ring == own ? unit_power : 0;
+        }
+      }
+    }
+    RingPowers found{sums[0] / counts[0], sums[1] / counts[1], sums[2] / counts[2]};
+    found.weight = quick_log2((found.middle + found.high) / 2);
+    rings[component * voters + voter] = found;
+  }
+};
+
+// A point is one level of one component. It gets the mean of the tiles that vote for it.
+struct VotePass {
+  static constexpr const char* kHeader = "steps/filter/noise_level.h";
+  static constexpr const char* kName = "VotePass";
+
+  const RingPowers* rings = nullptr;
+  RingPowers* levels = nullptr;
+  int voters = 1;
+  int components = 1;
+
+  static constexpr int columns() { return kNoiseLevels; }
+  constexpr int lines() const { return components; }
+
+  SPECTRAL_INLINE void run(int level, int component) const {
+    const float octave = kLowestNoiseOctave + static_cast<float>(level) / 3;
+    const float power = quick_exp2(octave);
+    RingPowers sums{};
+    for (int voter = 0; voter < voters; ++voter) {
+      const RingPowers tile = rings[component * voters + voter];
+      const float distance = (tile.weight - octave) / 0.8F;
+      if (!(distance * distance < 1 && tile.low > 0)) continue;
+      const float flatness = lesser(1.5F * power * quick_reciprocal(tile.low), 1.0F);
+      const float vote = (1 - distance * distance) * flatness * flatness * flatness * flatness;
+      sums = {sums.low + vote * tile.low, sums.middle + vote * tile.middle, sums.high + vote * tile.high,
+              sums.weight + vote};
+    }
+    levels[component * kNoiseLevels + level] = {sums.low / sums.weight, sums.middle / sums.weight,
+                                                sums.high / sums.weight, sums.weight};
+  }
+};
+
+// A point is one component. It gets the variance of its noise.
+struct NoisePass {
+  static constexpr const char* kHeader = "steps/filter/noise_level.h";
+  static constexpr const char* kName = "NoisePass";
+
+  const RingPowers* levels = nullptr;
+  float* variances = nullptr;
+  int components = 1;
+  float grain = 0;
+  const float* least = nullptr;  // A variance that is known to be there. It may be null.
+
+  constexpr int columns() const { return components; }
+  static constexpr int lines() { return 1; }
+
+  SPECTRAL_INLINE void run(int component, int /*y*/) const {
+    RingPowers best{};
+    for (int level = 0; level < kNoiseLevels; ++level) {
+      if (const RingPowers own = levels[component * kNoiseLevels + level]; own.weight > best.weight) best = own;
+    }
+    if (!(best.high > 0)) return static_cast<void>(variances[component] = 0);
+    // Where the spectrum still falls, some or all of the highest ring is texture.
+    const float slope = greater(best.middle / best.high - 1, 0.0F);
+    const float texture = 1.5F * slope * slope + (0.2F * slope + 0.1F) * greater(best.low / best.high - 1.5F, 0.0F);
+    // A photograph that counts as clean has grain of up to twice `grain`. Only so much of that may go that the picture
+    // stays within 45 dB of itself.
+    const float excess = best.high * (1 - texture) / (grain * grain) - 1;
+    const float removed = grain * grain * (1 + (excess - 1) * clamp((excess - 2.2F) / 1.2F, 0, 1));
+    variances[component] = lesser(best.high, least != nullptr ? greater(removed, *least) : removed);
+  }
+};
+
+}  // namespace spectral

@@ -1,0 +1,2 @@
+step_sources += files('register.cpp')
+kernel_files += files('passes.h')
