@@ -33,8 +33,8 @@ suites += {'state': executable('state-tests', 'lib/state_test.cpp',
 if have_cuda
   subdir('mock')
   suites += {'kernels': executable('kernel-tests',
-    'lib/kernel_kinds.cpp', 'lib/kernel_kinds_test.cpp', 'lib/kernels_test.cpp', 'lib/slices_test.cpp',
-    'lib/target_test.cpp',
+    'lib/kernel_kinds.cpp', 'lib/kernel_kinds_test.cpp', 'lib/kernels_test.cpp', 'lib/routines_test.cpp',
+    'lib/slices_test.cpp', 'lib/target_test.cpp',
     include_directories: private_include,
     link_with: [library_parts, kernel_compiler],
     dependencies: [support_dep, gmock_dep, library_deps],

@@ -113,10 +113,12 @@ std::vector<WholeJob> film_jobs() {
     return picture.size() == 4 * kPixels && yellow > 30000;
   };
   return {{"600 4K pictures from NVDEC to motion", film, motion, has_motion, one_picture},
-          {"the same denoised, into CUDA memory", film,
+          {"the same through a Wiener filter of tiles, into CUDA memory", film,
            " ! cudatile2d overlap=0.5 window=sine edges=reflect ! cudafft ! cudafftfilter mode=wiener ! cudaifft ! "
            "cudaoverlapadd ! 'video/x-raw(memory:CUDAMemory)'",
            is_like_film, " ! cudadownload ! video/x-raw" + one_picture},
+          {"the same through cudadenoise", film, " ! cudadenoise ! 'video/x-raw(memory:CUDAMemory)'", is_like_film,
+           " ! cudadownload ! video/x-raw" + one_picture},
           {"their motion drawn by peakoverlay", film, motion + " ! peakoverlay scale=4", has_arrows, one_picture}};
 }
 

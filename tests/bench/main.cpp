@@ -27,6 +27,7 @@ void run_script(const std::string& script) {
 
 void command_section(const Names& /*workloads*/) { run_script("peers bench"); }
 void sound_section(const Names& /*workloads*/) { run_script("python/run --bench-sound"); }
+void pictures_section(const Names& /*workloads*/) { run_script("python/run --bench-pictures"); }
 void python_section(const Names& /*workloads*/) { run_script("python/run --bench"); }
 
 std::string processor() {
@@ -39,7 +40,7 @@ std::string processor() {
 
 void run(Names workloads) {
   const std::vector<Section> all{
-      {"cpu", cpu_section},           {"spectrum", spectrum_section}, {"denoise", denoise_section},
+      {"cpu", cpu_section},           {"spectrum", spectrum_section}, {"pictures", pictures_section},
       {"text", text_section},         {"control", control_section},   {"soak", soak_section},
       {"command", command_section},   {"python", python_section},     {"convolve", convolve_section},
       {"sound", sound_section},

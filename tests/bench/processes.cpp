@@ -111,44 +111,6 @@ void auto_section(const Names& /*workloads*/) {
   }
 }
 
-void denoise_section(const Names& /*workloads*/) {
-  const Scratch scratch;
-  run_line(
-      "videotestsrc num-buffers=50 pattern=snow ! video/x-raw,format=GRAY8,width=1920,height=1080 ! filesink "
-      "location=in");
-  const auto ours = [] {
-    run_line(
-        "filesrc location=in blocksize=2073600 ! video/x-raw,format=GRAY8,width=1920,height=1080,framerate=25/1 ! "
-        "cudatile2d backend=cpu overlap=0.5 window=sine edges=reflect ! cudafft ! cudafftfilter mode=wiener sigma=0.3 "
-        "! "
-        "cudaifft ! cudaoverlapadd ! filesink location=ours");
-  };
-  const auto theirs = [] {
-    if (std::system("ffmpeg -v error -y -filter_threads 1 -f rawvideo -pix_fmt gray -s 1920x1080 -i in "
-                    "-vf fftdnoiz=sigma=30:block=32:overlap=0.5 -f rawvideo theirs") != 0)
-      throw std::runtime_error("this section needs FFmpeg 5.1 or later");
-  };
-  const std::vector<double> seconds = median_seconds({ours, theirs}, 3);
-  // Snow is all noise, so each result must have less variance than the input, about the same mean.
-  const auto moments = [](const char* name) {
-    std::ifstream file(name, std::ios::binary);
-    std::pair<double, double> sums;
-    for (int at = 0; at < 1920 * 1080; ++at) {
-      const double value = file.get() / 255.0;
-      sums = {sums.first + value / (1920 * 1080), sums.second + (value - 0.5) * (value - 0.5)};
-    }
-    return sums;
-  };
-  for (const char* name : {"ours", "theirs"}) {
-    if (std::filesystem::file_size(name) != std::filesystem::file_size("in") ||
-        std::abs(moments(name).first - moments("in").first) > 0.01 || moments(name).second >= moments("in").second)
-      throw std::runtime_error(text("the picture ", name, " is not denoised"));
-  }
-  print_head("Denoising 1080p luma on one thread, 32 x 32 half overlapped, milliseconds a picture",
-             {"ours", "FFmpeg's fftdnoiz", "speed-up"});
-  print_row({fixed(seconds[0] * 20, 1), fixed(seconds[1] * 20, 1), ratio(seconds[1] / seconds[0])});
-}
-
 void spectrum_section(const Names& /*workloads*/) {
   const Scratch scratch;
   write_tone("long.wav", 44100, 1200);

@@ -12,7 +12,6 @@ using Names = std::vector<std::string>;
 void cpu_section(const Names& workloads);
 void control_section(const Names& workloads);
 void spectrum_section(const Names& workloads);
-void denoise_section(const Names& workloads);
 void convolve_section(const Names& parts);
 void loops_section(const Names& workloads);
 void answers_section(const Names& workloads);

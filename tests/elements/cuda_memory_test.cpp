@@ -44,6 +44,22 @@ TEST_F(CudaMemory, LeavesInItOrInSystemMemory) {
   }
 }
 
+TEST_F(CudaMemory, IsDenoisedWhereItLies) {
+  std::mt19937 random(1);
+  for (const char* format : {"NV12", "P010_10LE"}) {
+    const Video video(random, format, 202, 122);
+    Chain chain(
+        "cudaupload ! video/x-raw(memory:CUDAMemory) ! cudadenoise sigma=0 ! video/x-raw(memory:CUDAMemory) ! "
+        "cudadownload ! video/x-raw ! identity",
+        video.caps());
+    for (int picture = 0; picture < 3; ++picture) chain.push(video.buffer(picture * GST_SECOND));
+    const std::vector<Buffer> out = chain.finish();
+    ASSERT_EQ(out.size(), 3) << chain.error();
+    EXPECT_TRUE(video.images_of(out[1].get()) == video.images());
+    EXPECT_THAT(chain.plans(), ::testing::ElementsAre("cuda fused cudadenoise"));
+  }
+}
+
 TEST_F(CudaMemory, IsDrawnOnWhereItLies) {
   std::mt19937 random(1);
   const Video video(random, "NV12", 202, 122);

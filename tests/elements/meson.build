@@ -20,6 +20,7 @@ element_tests = files(
   'peak_test.cpp',
   'picture_test.cpp',
   'ridge_test.cpp',
+  'routine_test.cpp',
   'seams_test.cpp',
   'settings_test.cpp',
   'stored_test.cpp',

@@ -39,21 +39,30 @@ TEST(Defaults, AreThoseOfTheManual) {
                 " window=rectangular window-param=-1 edges=drop components=luma remove-mean=false qos=true");
   EXPECT_EQ(defaults_of("cudafft"),
             where + " output=complex scaling=none min-db=-200 min-frequency=-inf max-frequency=inf");
-  EXPECT_EQ(defaults_of("cudapeak"),
-            where +
-                " max-peaks=1 threshold=-120 prominence=0 min-distance=0 min-frequency=-inf max-frequency=inf"
-                " max-lag=inf interpolation=parabolic ignore-dc=true snr=-inf floor-bins=32 post-messages=true "
-                "interval=100000000");
+  EXPECT_EQ(
+      defaults_of("cudapeak"),
+      where +
+          " max-peaks=1 threshold=-120 prominence=0 min-distance=0 min-frequency=-inf max-frequency=inf"
+          " max-lag=inf interpolation=parabolic ignore-dc=true snr=-inf floor-bins=32 ratio=false post-messages=true "
+          "interval=100000000");
   EXPECT_EQ(defaults_of("cudafftfilter"),
             where +
                 " mode=band min-frequency=-inf max-frequency=inf invert=false sigma=0.01 taps=<  > taps-location=\"\""
-                " reduction=20");
+                " reduction=20 depth=1 regularization=0.01 mask-location=\"\"");
   EXPECT_EQ(defaults_of("cudamel"),
             where +
                 " bands=80 min-frequency=-inf max-frequency=inf mel-scale=slaney norm=slaney output=power floor=1e-10"
                 " gain=1 cepstrum=0");
   EXPECT_EQ(defaults_of("cudaaverage"), where + " mode=mean alpha=0.1 frames=0 interval=0");
-  EXPECT_EQ(defaults_of("cudacorrelate"), where + " reference=previous weighting=none output=correlation");
+  EXPECT_EQ(defaults_of("cudacorrelate"), where +
+                                              " reference=previous weighting=none output=correlation "
+                                              "min-frequency=-inf max-frequency=inf regularization=0");
+  EXPECT_EQ(defaults_of("cudadenoise"), where + " sigma=-1 depth=5");
+  EXPECT_EQ(defaults_of("cudaregister"),
+            where + " output=shift reference-location=\"\" min-frequency=0 max-frequency=0.3 regularization=10");
+  EXPECT_EQ(defaults_of("cudapiv"), where +
+                                        " passes=\"64\\,32\\,16\\,16\" overlap=0.5 reference=pair median-threshold=2 "
+                                        "mask-location=\"\" pixel-size=1 dt=1");
   EXPECT_EQ(defaults_of("cudapitch"),
             where +
                 " min-frequency=50 max-frequency=2000 hop-size=0 min-clarity=0.57 channels=all"
@@ -67,7 +76,7 @@ TEST(Defaults, AreThoseOfTheManual) {
   EXPECT_EQ(defaults_of("cudaspectrum"), where +
                                              " post-messages=true message-magnitude=true message-phase=false "
                                              "interval=100000000 bands=128 threshold=-60 multi-channel=false");
-  EXPECT_EQ(defaults_of("peakoverlay"), " scale=1");
+  EXPECT_EQ(defaults_of("peakoverlay"), " scale=1 color=fixed key=false heat-map=none spacing=0");
   EXPECT_EQ(defaults_of("cudaifft"), where);
   EXPECT_EQ(defaults_of("cudaoverlapadd"), where + " tail=drop");
   EXPECT_EQ(defaults_of("peakenc"), " format=csv empty-rows=false");
@@ -94,6 +103,11 @@ TEST_P(Refusal, NamesThePropertyAndItsValue) {
     EXPECT_THAT(error_of(text("cudaframer ! cudafft ! cudapeak max-frequency=300 ", setting)), HasSubstr(setting));
   for (const char* setting : {"tile-width=16385", "fft-height=8", "step-x=-1", "components=u"})
     EXPECT_THAT(error_of(text("cudatile2d ", setting), gray_caps(64, 64)), HasSubstr(setting));
+  for (const char* setting : {"depth=2", "depth=7", "sigma=-0.5"})
+    EXPECT_THAT(error_of(text("cudadenoise ", setting), gray_caps(64, 64)), HasSubstr(setting));
+  for (const char* setting :
+       {"passes=64,,16", "passes=4", "passes=32x", "passes=128", "dt=0", "mask-location=none.png"})
+    EXPECT_THAT(error_of(text("cudapiv ", setting), gray_caps(64, 64)), HasSubstr(setting));
 }
 
 TEST_P(Refusal, SaysWhatToChange) {

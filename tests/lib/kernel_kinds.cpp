@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "files/table.h"
 #include "support/pictures.h"
 
 namespace spectral::test {
@@ -30,6 +31,10 @@ std::vector<NamedSteps> steps_for(const Source& source) {
       {"peak", {Fft{}, Peaks{}}},
       {"delay", {Fft{}}, {Correlate{.weighting = Weighting::phase}, Peaks{.max_peaks = 2}}},
       {"correlation", {Fft{}}, {Correlate{}, Average{}}},
+      {"upsampled",
+       {Fft{}},
+       {Correlate{.weighting = Weighting::phase, .regularization = 1},
+        Peaks{.max_peaks = 2, .interpolation = Interpolation::dft, .ratio = true}}},
   };
   const auto* frames = std::get_if<Frames>(&source);
   if (frames == nullptr) return all;
@@ -87,6 +92,31 @@ std::vector<KernelKind> kernel_kinds() {
   }
   return kinds;
 }
+
+std::vector<RoutineKind> routine_kinds() {
+  const Picture picture = gray(301, 83);
+  const auto alone = [&](const char* name, const Step& step) {
+    return RoutineKind{name, {tiles_for(step, picture), {step}}};
+  };
+  const auto mask = std::make_shared<spectral::Table>(spectral::Table{std::vector<std::complex<float>>(301 * 83), 301});
+  std::fill_n(mask->values.begin(), 301 * 20, 1);
+  return {alone("denoise", Denoise{}),
+          alone("register", Register{.output = RegisterOutput::picture}),
+          alone("piv", Piv{.reference = Reference::previous, .mask = mask}),
+          {"tile_wiener",
+           {Tiles{.picture = picture,
+                  .tile_width = 16,
+                  .overlap = 0.5,
+                  .window = {WindowKind::sine},
+                  .edges = Edges::reflect},
+            {Fft{}, Filter{.mode = FilterMode::wiener, .sigma = -1, .depth = 5}, Ifft{}, OverlapAdd{}}}},
+          {"tile_fir",
+           {Tiles{.picture = picture, .step_x = 30, .step_y = 31, .edges = Edges::reflect},
+            {Fft{}, Filter{.mode = FilterMode::fir, .taps = {{0.1F, 0.2F, 0.1F}, {0, 0.3F, 0.2F}}}, Ifft{},
+             OverlapAdd{}}}}};
+}
+
+void PrintTo(const RoutineKind& kind, std::ostream* stream) { *stream << kind.name; }
 
 void PrintTo(const KernelKind& kind, std::ostream* stream) { *stream << kind.name; }
 

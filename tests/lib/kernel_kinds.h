@@ -21,4 +21,14 @@ struct KernelKind {
 std::vector<KernelKind> kernel_kinds();
 void PrintTo(const KernelKind& kind, std::ostream* stream);  // NOLINT(readability-identifier-naming)
 
+// A Stream on gray pictures, with passes that no Plan has.
+struct RoutineKind {
+  std::string name;
+  Recipe recipe;
+};
+
+std::vector<RoutineKind> routine_kinds();
+
+void PrintTo(const RoutineKind& kind, std::ostream* stream);
+
 }  // namespace spectral::test

@@ -9,6 +9,7 @@
 
 #include "core/geometry.h"
 #include "core/lower.h"
+#include "core/steps.h"
 #include "cuda/chain_source.h"
 #include "cuda/compiler.h"
 #include "cuda/disk_cache.h"
@@ -18,6 +19,7 @@
 #include "steps/convolve/convolve.h"
 #include "steps/fft/fft.h"
 #include "steps/filter/filter.h"
+#include "steps/filter/tile_passes.h"
 #include "steps/frames/frames.h"
 #include "steps/overlap_add/overlap_add.h"
 #include "steps/tiles/tiles.h"
@@ -146,6 +148,10 @@ TEST(KindsOfKernel, TakeEverySourceAndStepFusedAndInAChain) {
       if (kind.is_loop()) steps.insert({{Step(OverlapAdd{}).index(), is_fused}, {Step(Convolve{}).index(), is_fused}});
     }
   }
+  for (const RoutineKind& kind : routine_kinds()) {
+    const Step& step = kind.recipe.steps[0];
+    if (reads_pictures(step)) steps.insert({{step.index(), false}, {step.index(), true}});
+  }
   EXPECT_EQ(sources.size(), 2 * std::variant_size_v<Source>);
   EXPECT_EQ(steps.size(), 2 * std::variant_size_v<Step>);
 }
@@ -181,6 +187,28 @@ TEST(PassesOfAccumulators, Compile) {
   std::vector<PassCode> all{tracking_code()};
   for (const auto& codes : {median_code(), convolution_code()}) all.insert(all.end(), codes.begin(), codes.end());
   for (const PassCode& code : all) expect_compiles(cuda::pass_source(code), oldest_capability());
+}
+
+class Routines : public ::testing::TestWithParam<RoutineKind> {};
+
+INSTANTIATE_TEST_SUITE_P(, Routines, ::testing::ValuesIn(routine_kinds()), ::testing::PrintToStringParamName());
+
+TEST_P(Routines, CompileForTheOldestGpu) {
+  const Recipe& recipe = GetParam().recipe;
+  const auto& tiles = std::get<Tiles>(recipe.source);
+  PassRunner on(nullptr, 1);
+  if (reads_pictures(recipe.steps[0])) {
+    // Some passes are loaded only for a picture with neighbours.
+    const Component size = tiles.picture.components[0];
+    Bytes pixels(std::size_t{2} * size.width * size.height);
+    Floats result(pixels.size());
+    make_routine(recipe.steps[0], tiles, on)
+        ->run({{{{pixels.data(), size.width}}}, 2, std::ssize(pixels) / 2}, reinterpret_cast<Byte*>(result.data()));
+  } else {
+    const TilePasses passes(-1, layout_of({tiles, {Fft{}}}), on);
+  }
+  ASSERT_FALSE(on.codes().empty());
+  for (const PassCode& code : on.codes()) expect_compiles(cuda::pass_source(code), oldest_capability());
 }
 
 TEST(CountedRows, Compile) {

@@ -42,6 +42,7 @@ motion, denoise = tiles | cs.Correlate() | cs.Peaks(), tiles | cs.Ifft() | cs.Ov
 live, peaks = loop.stream(), spectra | cs.Average(frames=7) | cs.Peaks()
 reverb = cs.Convolve(taps=np.ones(900), block_size=16)
 tracking = spectra | cs.Filter(mode="wiener", sigma=-1) | cs.Average(mode="median", frames=20)
+whole = cs.Denoise(), cs.Register(), cs.Piv(passes=(32, 16)), tiles | cs.Filter(mode="wiener", sigma=-1, depth=3)
 jobs = {
     "clips": lambda: spectra(clips),
     "clips with gaps between them": lambda: spectra(clips[:, 1, 100:]),
@@ -54,6 +55,7 @@ jobs = {
     "tracking": lambda: tracking(clips, 8000),
     "motion": lambda: motion(video).dx,
     "denoise": lambda: denoise(video),
+    "whole pictures": lambda: [chain(video) for chain in whole],
     "live": lambda: [*map(live.push, np.array_split(clips, 4, -1)), live.finish()],
 }
 for name, job in jobs.items():

@@ -92,4 +92,8 @@ def write_example_files(shell):
     picture = texture(rng, 128, 160)
     for shift, name in enumerate(["fabric.png", "frames/1.png", "frames/2.png"]):
         save_picture(shell, name, np.roll(picture, shift, 1))
+    y, x = np.indices(picture.shape)
+    save_picture(shell, "lens.png", np.uint8(255 * (np.hypot(y - 3, x - 3) < 3.5))[:7, :7])
+    save_picture(shell, "notches.png", np.hypot(y - 64, abs(x - 80) - 40) > 4)
+    save_picture(shell, "wall.png", y > 100)
     shell.ffmpeg("-i flute.wav -i frames/%d.png -map 0 song.mp3 -map 0 speech.mp3 -map 0 -map 1 film.mp4")

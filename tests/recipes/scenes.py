@@ -1,9 +1,10 @@
 """Pictures whose truth is known: made from formulas, or from a photograph that is moved."""
 
+import subprocess
+
 import numpy as np
 from scipy import ndimage
 
-PHOTOGRAPHS = "camera coins brick moon text astronaut coffee chelsea rocket".split()
 
 
 def psnr(pixels, truth, full_scale=255):
@@ -15,13 +16,36 @@ def noisy(rng, pixels, sigma):
     return np.uint8(np.clip(np.rint(pixels + sigma * rng.standard_normal(pixels.shape)), 0, 255))
 
 
+def through_ffmpeg(pictures, filters, threads=0):
+    """What each of the filters makes of 8-bit pictures, in gray or RGB."""
+    height, width = pictures.shape[1:3]
+    kind = "rgb24" if pictures.ndim == 4 else "gray"
+    graph = f"split={len(filters)}" + "".join(f"[in{index}]" for index in range(len(filters)))
+    graph += "".join(f";[in{index}]{each},format={kind}[out{index}]" for index, each in enumerate(filters))
+    graph += ";" + "".join(f"[out{index}]" for index in range(len(filters))) + f"concat=n={len(filters)}"
+    line = f"ffmpeg -v error -filter_complex_threads {threads} -f rawvideo -pix_fmt {kind} -s {width}x{height} -i - "
+    line += f"-filter_complex {graph} -fps_mode passthrough -f rawvideo -"
+    done = subprocess.run(line.split(), input=pictures.tobytes(), stdout=subprocess.PIPE, check=True)
+    return np.frombuffer(done.stdout, np.uint8).reshape(len(filters), *pictures.shape)
+
+
+def dctdnoiz(pictures, sigma, shares=(0.65, 0.75, 0.85, 0.95, 1.05), sizes=(3,)):
+    """Its filters around the best sigma. It takes gray as RGB, whose brightness then has more noise."""
+    sigma *= 1 if pictures.ndim == 4 else np.sqrt(3)
+    return [f"dctdnoiz=sigma={sigma * share}:n={size}" for size in sizes for share in shares]
+
+
+def fftdnoiz(sigma, shares=(1, 2, 3, 4, 6)):
+    return [f"fftdnoiz=sigma={each}:prev=1:next=1" for each in sorted({min(sigma * share, 100) for share in shares})]
+
+
 def leaves(rng, height, width):
     """Discs of all sizes that hide each other, which have the spectrum and the edges of a photograph."""
     picture = np.full((height, width), 128.0)
     for radius in np.sort(np.minimum(3 / np.sqrt(rng.random(height * width // 150)), width / 4))[::-1]:
         top, left = (int(rng.uniform(-radius, length)) for length in (height, width))
-        y, x = np.ogrid[max(top, 0) : min(top + 2 * radius + 1, height) : 1, max(left, 0) : min(left + 2 * radius + 1, width) : 1]
-        y, x = y.astype(int), x.astype(int)
+        side = int(2 * radius) + 1
+        y, x = np.ogrid[max(top, 0) : min(top + side, height), max(left, 0) : min(left + side, width)]
         inside = np.hypot(y - top - radius, x - left - radius) < radius
         picture[y, x] = np.where(inside, rng.uniform(40, 215), picture[y, x])
     return ndimage.gaussian_filter(picture, 0.7)

@@ -7,7 +7,7 @@ import pytest
 from media import read_picture, save_picture, save_sound, texture, tone, write_example_files
 from scipy.io import wavfile
 
-JOBS = "alarm bursts convolve delay denoise dtmf features filter info motion peaks pitch piv".split()
+JOBS = "alarm bursts convolve delay denoise dtmf features filter info motion peaks pitch piv register".split()
 JOBS += ["spectrogram", "spectrum", "transfer"]
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+import scenes
+from media import save_picture
 
 
 def draw(shell, line, width, height):
@@ -81,3 +83,44 @@ def test_a_mosaic_can_keep_the_shape_of_its_picture(shell, rng):
     (mosaic,) = draw(shell, f"{shell.gray(rng.integers(0, 256, (64, 32)))} ! {job}", 200, 100)
     lines, columns = np.nonzero(mosaic > 60)
     assert [lines.min(), lines.max(), columns.min(), columns.max()] == [0, 99, 75, 124]
+
+
+def colours(shell, line, width, height):
+    """The red, green and blue of the last picture."""
+    shell.launch(f"{line} ! filesink location=out.raw")
+    return np.int32(np.fromfile(shell.folder / "out.raw", np.uint8).reshape(-1, height, width, 4)[-1, ..., 2::-1])
+
+
+def test_arrows_show_their_size_and_a_cross_what_is_invalid(shell, rng):
+    pair = scenes.particles(rng, 128, 256, lambda x, y: (0 * x, x / 50))
+    pair[:, 44:84, 108:148] = rng.integers(0, 255, (2, 40, 40))
+    line = f"{shell.gray(pair // 8)} ! cudapiv passes=32,32 overlap=0.5 ! peakoverlay scale=3"
+    fixed, sized, keyed = (colours(shell, f"{line} {more}", 256, 128) for more in ["", "color=size", "color=size key=true"])
+    red = (fixed[..., 0] > 200) & (fixed[..., 1] < 90)
+    assert red[64, 128] and not red[:, :90].any()
+    assert sized[:, 20:60, 2].max() > 120 > sized[:, 20:60, 0].max()
+    assert sized[:, 215:, 0].max() > 200
+    assert np.array_equal(keyed[:90], sized[:90])
+    assert (keyed[-1, 0] == [0x10, 0x10, 0x14]).all()
+    assert (keyed[-20:].min(-1) > 150).sum() > 20
+
+
+def test_a_heat_map_tints_each_tile_by_its_level(shell):
+    stripes = 128 + np.repeat([2, 8, 30, 100], 32) * np.cos(2 * np.pi * np.arange(128) / 4)
+    line = f"{shell.gray(np.tile(stripes, (32, 1)))} ! cudatile2d remove-mean=true ! cudafft ! cudapeak ! peakoverlay"
+    assert (colours(shell, line, 128, 32)[0, 1::32] == 128).all()
+    lightness = colours(shell, f"{line} heat-map=level", 128, 32)[0, 1::32] @ [0.21, 0.72, 0.07]
+    assert (np.diff(lightness) > 15).all()
+
+
+@pytest.mark.parametrize("name, dtype", [("k.png", np.uint16), ("k.png", np.uint8), ("k.bmp", np.uint8)])
+def test_the_element_reads_a_kernel_from_a_picture(shell, rng, name, dtype):
+    kernel = rng.integers(0, np.iinfo(dtype).max, (3, 5), dtype)
+    save_picture(shell, name, kernel)
+    impulse = np.pad([[255]], (0, 7))
+    tiles = "cudatile2d tile-width=8 fft-width=12 fft-height=10"
+    rows = shell.array(f"{shell.gray(impulse)} ! {tiles} ! cudafft ! cudafftfilter mode=fir taps-location={name} ! cudaifft")
+    assert rows[0, 0, 0, 0, :3, :5] == pytest.approx(kernel / kernel.sum(), abs=1e-6)
+    (shell.folder / name).write_bytes((shell.folder / name).read_bytes()[:40])
+    line = f"{shell.gray(impulse)} ! {tiles} ! cudafft ! cudafftfilter mode=fir taps-location={name} ! fakesink"
+    assert f"taps-location={name}" in shell.launch(line, check=False).stderr

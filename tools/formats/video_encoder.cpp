@@ -62,7 +62,7 @@ class VideoFile final : public VideoEncoder {
     require_stream(encoder_ != nullptr && encoder_->type == AVMEDIA_TYPE_VIDEO, "FFmpeg has no video encoder ",
                    encoding_.codec.empty() ? "for H.264: name another with --codec" : encoding_.codec);
     format_ = kept;
-    range_ = is_rgb(kept) ? AVCOL_RANGE_MPEG : picture.color_range;
+    range_ = is_rgb(kept) || is_rgb(picture.format) ? AVCOL_RANGE_MPEG : picture.color_range;
     if (encoder_->id != AV_CODEC_ID_FFV1) {
       const bool is_odd = picture.width % 2 != 0 || picture.height % 2 != 0;
       const bool is_deep = depth_of(kept) > 8;

@@ -27,7 +27,7 @@ SPECTRAL_INLINE Real local_inverse_noise(const Pass& pass, const Tile& tile) {
 }
 
 // Multiplies the bins of the first input by `gain_of` their power over the noise's in the input `guide`. The mean stays.
-// A tile that keeps less noise counts for more. One that keeps `doubt` bins or so loses half of them, as noise too.
+// A tile that keeps less noise counts for more. The fewer bins it keeps, the more `doubt` falls on the weak ones.
 template <class Pass, class Tile, class GainOf>
 SPECTRAL_INLINE void shrink_tile(const Pass& pass, Tile& tile, int guide, float doubt, const GainOf& gain_of) {
   constexpr int kSide = Pass::kSide;
@@ -47,7 +47,7 @@ SPECTRAL_INLINE void shrink_tile(const Pass& pass, Tile& tile, int guide, float 
   }
   kept = tile.sum(kept);
   const Real weight = quotient(splat(1), kept + splat(0.5F));
-  const Real factor = weight * quotient(kept, kept + quotient(splat(doubt), mul_add(kept, splat(0.5F), splat(1))));
+  const Real sure = weight * quotient(kept, kept + quotient(splat(doubt), mul_add(kept, splat(0.5F), splat(1))));
   for (int line = 0; line < Tile::kLines; ++line) {
     if (guide != 0) {
       tile.read(0, line, bins[line]);
@@ -55,7 +55,7 @@ SPECTRAL_INLINE void shrink_tile(const Pass& pass, Tile& tile, int guide, float 
     }
     Point shrunk[kSide];
     SPECTRAL_UNROLL
-    for (int x = 0; x < kSide; ++x) shrunk[x] = bins[line][x] * (gains[line][x] * factor);
+    for (int x = 0; x < kSide; ++x) shrunk[x] = bins[line][x] * (gains[line][x] * mul_add(gains[line][x], weight - sure, sure));
     if (tile.is_first(line)) add_mean(shrunk, mean * weight);
     tile.write(line, shrunk, weight);
   }
@@ -65,7 +65,7 @@ SPECTRAL_INLINE void shrink_tile(const Pass& pass, Tile& tile, int guide, float 
 template <class Tile>
 SPECTRAL_INLINE void filter_tile(const PilotPass& pass, Tile& tile) {
   constexpr float kKnee = 4.4F;
-  shrink_tile(pass, tile, 0, 0.25F, [&](Real ratio) SPECTRAL_VECTOR_LAMBDA {
+  shrink_tile(pass, tile, 0, 0.8F, [&](Real ratio) SPECTRAL_VECTOR_LAMBDA {
     const Real fourth = (ratio * ratio) * (ratio * ratio);
     return quotient(fourth, fourth + splat(kKnee * kKnee * kKnee * kKnee));
   });
@@ -74,7 +74,7 @@ SPECTRAL_INLINE void filter_tile(const PilotPass& pass, Tile& tile) {
 // The last term turns down what little the pilot has left of the noise.
 template <class Tile>
 SPECTRAL_INLINE void filter_tile(const WienerPass& pass, Tile& tile) {
-  shrink_tile(pass, tile, 1, 0.6F, [&](Real ratio) SPECTRAL_VECTOR_LAMBDA {
+  shrink_tile(pass, tile, 1, 5, [&](Real ratio) SPECTRAL_VECTOR_LAMBDA {
     const Real square = ratio * ratio;
     return quotient(square, square + mul_add(ratio, splat(0.8F), splat(0.11F)));
   });

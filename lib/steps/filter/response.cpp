@@ -187,7 +187,7 @@ std::vector<float> responses_of(const Filter& filter, const Layout& input, const
     if (filter.mode == FilterMode::deconvolve && input.dimensions == 2) {
       // A kernel is centred, and an overlap-add takes the centre of the taps for the origin.
       const auto centre = [](int earlier_taps, int taps, int kernel) {
-        return (std::max(taps, 1) - after(earlier_taps, 1)) / 2 - (kernel - 1) / 2;
+        return (std::max(taps, 1) - after(earlier_taps, 1)) / 2 + (kernel - 1) / 2;
       };
       delay(response, input, centre(input.taps, output.taps, check_and_count_taps(filter, input)),
             centre(input.taps_y, output.taps_y, static_cast<int>(filter.taps.size())));

@@ -25,7 +25,7 @@ struct Filter {
   std::string taps_location{};  // In place of both: a .npy file, a sound or a picture.
   double reduction = 20;
   int depth = 1;
-  double regularization = 0.001;
+  double regularization = 0.01;
   std::string mask_location{};
   std::shared_ptr<const Table> mask{};  // The library's own.
 

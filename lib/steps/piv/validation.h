@@ -65,12 +65,24 @@ struct Vectors {
                         filled.origin.im + static_cast<float>(y) / filled.density.im);
   }
 
+  SPECTRAL_INLINE bool has_point(int x, int y) const {
+    return x >= 0 && x < filled.columns && y >= 0 && y < filled.rows;
+  }
+
+  // Past an edge the field goes on in a straight line, or the neighbours would all lie to one side in a steep flow.
+  SPECTRAL_INLINE Complex<float> beside(const Complex<float>* field, int x, int y, int right, int below) const {
+    if (has_point(x + right, y + below)) return field[index(x + right, y + below)];
+    if (!has_point(x - 2 * right, y - 2 * below)) return none();
+    const Complex<float> near = field[index(x - right, y - below)];
+    return VectorField::blend(near, field[index(x - 2 * right, y - 2 * below)], -2);
+  }
+
   SPECTRAL_INLINE void gather(const Complex<float>* field, int x, int y, int reach, Neighbourhood& across,
                               Neighbourhood& down) const {
-    for (int row = greater(y - reach, 0); row <= lesser(y + reach, filled.rows - 1); ++row) {
-      for (int column = greater(x - reach, 0); column <= lesser(x + reach, filled.columns - 1); ++column) {
-        const Complex<float> other = field[index(column, row)];
-        if (!exists(other) || (column == x && row == y)) continue;
+    for (int below = -reach; below <= reach; ++below) {
+      for (int right = -reach; right <= reach; ++right) {
+        const Complex<float> other = beside(field, x, y, right, below);
+        if (!exists(other) || (right == 0 && below == 0)) continue;
         across.add(other.re);
         down.add(other.im);
       }
@@ -90,8 +102,8 @@ struct MeasurePass : Vectors {
   }
 };
 
-// The normalised median test. At an edge of the grid a steep flow fails it, as all neighbours lie to one side. So a
-// vector also passes if what it adds to the predictor does.
+// The normalised median test. Beside a mask or at the top of a jet, a true vector can fail it. So one
+// also passes if what it adds to the predictor does.
 struct MedianTestPass : Vectors {
   static constexpr const char* kName = "MedianTestPass";
 
