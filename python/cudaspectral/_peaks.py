@@ -26,7 +26,13 @@ class PeakTable(Mapping[str, Any], dict[str, Any]):  # type: ignore[misc, metacl
     """
 
     def __init__(
-        self, slots: Any, places: dict[str, int], offset: float, axes: Callable[[], tuple[Axis, ...]], first: int, is_full: bool
+        self,
+        slots: Any,
+        places: dict[str, int],
+        offset: float,
+        axes: Callable[[], tuple[Axis, ...]],
+        first: int,
+        is_full: bool,
     ) -> None:
         self._slots = slots
         self._places = places

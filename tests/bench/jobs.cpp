@@ -87,24 +87,36 @@ void write_film() {
   repeat_file("film.h264", 30);
 }
 
+constexpr const char* kFilm = "filesrc location=film.h264 ! h264parse ! nvh264dec ! 'video/x-raw(memory:CUDAMemory)'";
+constexpr const char* kDenoiser = " ! cudadenoise ! 'video/x-raw(memory:CUDAMemory)'";
+constexpr const char* kDownload = " ! cudadownload ! video/x-raw ! queue ! identity eos-after=4 ! multifilesink";
+
+bool is_like_picture(std::streamoff number) {
+  const std::string picture = read_file("result");
+  std::ifstream original("film.yuv", std::ios::binary);
+  original.seekg(number * std::streamoff{kPixels} * 3 / 2);
+  double error = 0;
+  for (std::size_t at = 0; at < kPixels; ++at)
+    error += std::abs(original.get() - static_cast<unsigned char>(picture.at(at)));
+  return error < 12.0 * kPixels;
+}
+
+// The decoder is slower than the denoiser, so this repeats one of its pictures.
+std::vector<WholeJob> frozen_jobs() {
+  write_film();
+  return {{"2000 4K pictures of NV12 in CUDA memory through cudadenoise",
+           text(kFilm, " ! imagefreeze num-buffers=2000"), kDenoiser, [] { return is_like_picture(0); }, kDownload}};
+}
+
 std::vector<WholeJob> film_jobs() {
   write_film();
-  const std::string film = "filesrc location=film.h264 ! h264parse ! nvh264dec ! 'video/x-raw(memory:CUDAMemory)'";
   const std::string motion = " ! cudatile2d overlap=0.5 remove-mean=true ! cudafft ! cudacorrelate ! cudapeak";
   const std::string one_picture = " ! identity eos-after=4 ! multifilesink";
   const auto has_motion = [] {
     const std::vector<float> slots = last_floats("result", 4000);
     return std::ranges::count_if(slots, [](float value) { return std::abs(value + 2) < 0.3; }) > 900;
   };
-  const auto is_like_film = [] {
-    const std::string picture = read_file("result");
-    std::ifstream original("film.yuv", std::ios::binary);
-    original.seekg(2 * kPixels * 3 / 2);
-    double error = 0;
-    for (std::size_t at = 0; at < kPixels; ++at)
-      error += std::abs(original.get() - static_cast<unsigned char>(picture.at(at)));
-    return error < 12.0 * kPixels;
-  };
+  const auto is_like_film = [] { return is_like_picture(2); };
   const auto has_arrows = [] {
     const std::string picture = read_file("result");
     std::size_t yellow = 0;
@@ -112,14 +124,13 @@ std::vector<WholeJob> film_jobs() {
       yellow += picture.compare(at, 3, "\x3c\xd2\xff") == 0 ? 1 : 0;
     return picture.size() == 4 * kPixels && yellow > 30000;
   };
-  return {{"600 4K pictures from NVDEC to motion", film, motion, has_motion, one_picture},
-          {"the same through a Wiener filter of tiles, into CUDA memory", film,
+  return {{"600 4K pictures from NVDEC to motion", kFilm, motion, has_motion, one_picture},
+          {"the same through a Wiener filter of tiles, into CUDA memory", kFilm,
            " ! cudatile2d overlap=0.5 window=sine edges=reflect ! cudafft ! cudafftfilter mode=wiener ! cudaifft ! "
            "cudaoverlapadd ! 'video/x-raw(memory:CUDAMemory)'",
-           is_like_film, " ! cudadownload ! video/x-raw" + one_picture},
-          {"the same through cudadenoise", film, " ! cudadenoise ! 'video/x-raw(memory:CUDAMemory)'", is_like_film,
-           " ! cudadownload ! video/x-raw" + one_picture},
-          {"their motion drawn by peakoverlay", film, motion + " ! peakoverlay scale=4", has_arrows, one_picture}};
+           is_like_film, kDownload},
+          {"the same through cudadenoise", kFilm, kDenoiser, is_like_film, kDownload},
+          {"their motion drawn by peakoverlay", kFilm, motion + " ! peakoverlay scale=4", has_arrows, one_picture}};
 }
 
 void check_job(const WholeJob& job) {
@@ -140,10 +151,11 @@ void jobs_section(const Names& jobs) {
   const std::vector<double> starts = median_seconds({into_fakesink(tiny + "cuda"), into_fakesink(tiny + "cpu")}, 5);
   print_head(card + ", whole processes in seconds",
              {"job", "time", "CUDA's start", "without our elements", "over that, less the start"});
-  for (const auto& [kind, make] : {std::pair{"speech", &speech_jobs}, {"radio", &radio_jobs}, {"film", &film_jobs}}) {
+  for (const auto& [kind, make] :
+       {std::pair{"speech", &speech_jobs}, {"radio", &radio_jobs}, {"film", &film_jobs}, {"frozen", &frozen_jobs}}) {
     if (!jobs.empty() && std::ranges::count(jobs, kind) == 0) continue;
     // The decoder starts CUDA too.
-    const bool is_film = make == &film_jobs;
+    const bool is_film = make == &film_jobs || make == &frozen_jobs;
     const double start = is_film ? 0 : starts[0] - starts[1];
     const int rounds = is_film ? 1 : 3;
     const std::vector<WholeJob> all = make();

@@ -46,17 +46,30 @@ def stills():
     table("dB over `dctdnoiz`", *(f"noise {sigma}" for sigma in SIGMAS), "clean, in dB")
     for name in "camera coins brick moon text grass gravel astronaut coffee chelsea rocket hubble_deep_field".split():
         clean = photograph(name, 296)[None]
-        gains = [gain_over_ffmpeg(clean, each, lambda given, each=each: scenes.dctdnoiz(given, each, sizes=(3, 4))) for each in SIGMAS]
+        gains = [
+            gain_over_ffmpeg(clean, each, lambda given, each=each: scenes.dctdnoiz(given, each, sizes=(3, 4)))
+            for each in SIGMAS
+        ]
         kept = psnr(cs.Denoise()(clean, channel_axis=-1 if clean.ndim == 4 else None), clean)
         row(name, *(marked(gain, gain >= -0.2) for gain in gains), marked(kept, kept >= 45, 1))
 
 
 def films():
     table("dB over the better of `fftdnoiz` and `dctdnoiz`", "pan", *(f"noise {sigma}" for sigma in SIGMAS))
-    for name, pan in ("camera", (1.3, 0.6)), ("brick", (5, 0)), ("coins", (0, 0)), ("grass", (0.4, 0)), ("astronaut", (2, 1)):
+    for name, pan in (
+        ("camera", (1.3, 0.6)),
+        ("brick", (5, 0)),
+        ("coins", (0, 0)),
+        ("grass", (0.4, 0)),
+        ("astronaut", (2, 1)),
+    ):
         clean = scenes.film(photograph(name, 256), 7, 192, pan)
         gains = [
-            gain_over_ffmpeg(clean, each, lambda given, each=each: scenes.dctdnoiz(given, each, (0.7, 0.85, 1)) + scenes.fftdnoiz(each))
+            gain_over_ffmpeg(
+                clean,
+                each,
+                lambda given, each=each: scenes.dctdnoiz(given, each, (0.7, 0.85, 1)) + scenes.fftdnoiz(each),
+            )
             for each in SIGMAS
         ]
         row(name, str(pan), *(marked(gain, gain >= 0.3) for gain in gains))
@@ -85,7 +98,10 @@ def denoising():
         with tempfile.NamedTemporaryFile() as file:
             given.tofile(file.name)
             line = f"ffmpeg -v error -filter_threads 1 -f rawvideo -pix_fmt gray -s 1920x1080 -i {file.name} -f null -vf".split()
-            floor, theirs = (median_seconds(lambda each=each, line=line: subprocess.run([*line, each, "-"], check=True)) for each in ("null", filtered))
+            floor, theirs = (
+                median_seconds(lambda each=each, line=line: subprocess.run([*line, each, "-"], check=True))
+                for each in ("null", filtered)
+            )
         row(f"depth {depth}", 1e3 * ours, 1e3 * (theirs - floor) / count, (theirs - floor) / count / ours)
 
 
@@ -101,7 +117,10 @@ def kernels():
         tiles = cs.Tiles(tile_width=tile, step_x=tile - side + 1, step_y=tile - side + 1, edges="zero")
         chain = tiles | cs.Fft() | cs.Filter(mode="fir", taps=kernel) | cs.Ifft() | cs.OverlapAdd()
         flipped = kernel[::-1, ::-1].copy()
-        jobs = [lambda chain=chain: chain(picture), lambda flipped=flipped: cv2.filter2D(picture, -1, flipped, borderType=cv2.BORDER_CONSTANT)]
+        jobs = [
+            lambda chain=chain: chain(picture),
+            lambda flipped=flipped: cv2.filter2D(picture, -1, flipped, borderType=cv2.BORDER_CONSTANT),
+        ]
         for job in jobs:
             assert abs(job() - signal.fftconvolve(np.float64(picture), kernel, "same")).max() < 0.501
         ours, theirs = map(median_seconds, jobs)
@@ -115,7 +134,9 @@ def registration():
     for name in "camera astronaut coffee chelsea brick coins rocket moon".split():
         picture = np.atleast_3d(photograph(name, 300)).mean(-1)
         shifts = RANDOM.uniform(-20, 20, (20, 2))
-        clean = np.stack([[scenes.moved(picture, *each)[22:-22, 22:-22] for each in ((0, 0), shift)] for shift in shifts])
+        clean = np.stack(
+            [[scenes.moved(picture, *each)[22:-22, 22:-22] for each in ((0, 0), shift)] for shift in shifts]
+        )
         ours, theirs = [], []
         for sigma, bound in (0, 0.01), (10, 0.025):
             pairs = noisy(RANDOM, clean, sigma)
@@ -138,7 +159,12 @@ def piv():
     chain = cs.Piv()
     for name, size, flow, options in [
         ("cellular", (1024, 1024), scenes.cellular_flow, {}),
-        ("cellular, with small, sparse, noisy particles", (600, 800), scenes.cellular_flow, {"diameter": 2.2, "density": 0.03, "noise": 3}),
+        (
+            "cellular, with small, sparse, noisy particles",
+            (600, 800),
+            scenes.cellular_flow,
+            {"diameter": 2.2, "density": 0.03, "noise": 3},
+        ),
         ("vortex", (512, 512), scenes.vortex_flow, {}),
     ]:
         pair = scenes.particles(RANDOM, *size, flow, **options)
@@ -147,7 +173,14 @@ def piv():
         errors = [scenes.flow_error(each, flow) for each in (jobs[0](), {"x": x, "y": y[::-1], "dx": u, "dy": -v})]
         assert max(errors) < 0.2
         ours, theirs = map(median_seconds, jobs)
-        row(f"{name}, {size[1]} x {size[0]}", marked(errors[0], errors[0] <= 0.05, 3), errors[1], 1e3 * ours, 1e3 * theirs, theirs / ours)
+        row(
+            f"{name}, {size[1]} x {size[0]}",
+            marked(errors[0], errors[0] <= 0.05, 3),
+            errors[1],
+            1e3 * ours,
+            1e3 * theirs,
+            theirs / ours,
+        )
 
 
 def gpu():
@@ -165,10 +198,36 @@ def gpu():
     clean = panned(np.float32(scene_of(2160, 3840)), 12)
     given = noisy(RANDOM, clean, 10)
     for depth in 1, 3, 5:
-        rate(f"4K gray pictures denoised at depth {depth}", cs.Denoise(depth=depth), given, 12, lambda result: psnr(result[6].cpu().numpy(), clean[6]) > 34)
-    rate("4K pictures registered", cs.Register(), given, 12, lambda found: abs(found["dx"] - 2 * np.arange(12)).max() < 0.02)
+        rate(
+            f"4K gray pictures denoised at depth {depth}",
+            cs.Denoise(depth=depth),
+            given,
+            12,
+            lambda result: psnr(result[6].cpu().numpy(), clean[6]) > 34,
+        )
+    rate(
+        "4K RGB pictures denoised at depth 5",
+        cs.Denoise(),
+        noisy(RANDOM, np.stack([clean[:8]] * 3, -1), 10),
+        8,
+        lambda result: psnr(result[4, ..., 1].cpu().numpy(), clean[4]) > 34,
+        channel_axis=-1,
+    )
+    rate(
+        "4K pictures registered",
+        cs.Register(),
+        given,
+        12,
+        lambda found: abs(found["dx"] - 2 * np.arange(12)).max() < 0.02,
+    )
     pairs = np.tile(scenes.particles(RANDOM, 2048, 2048, scenes.cellular_flow), (8, 1, 1))
-    rate("Pairs of 2048 x 2048 through PIV", cs.Piv(), pairs, 8, lambda found: scenes.flow_error(found, scenes.cellular_flow) <= 0.05)
+    rate(
+        "Pairs of 2048 x 2048 through PIV",
+        cs.Piv(),
+        pairs,
+        8,
+        lambda found: scenes.flow_error(found, scenes.cellular_flow) <= 0.05,
+    )
 
 
 def main(names):

@@ -89,7 +89,7 @@ TEST_P(Held, EveryElementKeepsItsLastGoodSettings) {
   Bytes picture(1024);
   std::ranges::generate(picture, std::ref(random_));
   for (const Change& change :
-       {Change{"tiler", "tile-width", "64"}, {"tiler", "components", "u"}, {"own", "scale", "0"}})
+       {Change{"tiler", "tile-width", "64"}, {"tiler", "components", "u"}, {"own", "scale", "-1"}})
     expect_held("cudatile2d name=tiler tile-width=16 ! cudafft ! cudapeak ! peakoverlay name=own", kGray, picture,
                 change);
 }

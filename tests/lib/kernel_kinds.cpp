@@ -100,7 +100,9 @@ std::vector<RoutineKind> routine_kinds() {
   };
   const auto mask = std::make_shared<spectral::Table>(spectral::Table{std::vector<std::complex<float>>(301 * 83), 301});
   std::fill_n(mask->values.begin(), 301 * 20, 1);
+  const Picture floats{.word = PixelWord::f32, .components = {{301, 83, 4, 32}}};
   return {alone("denoise", Denoise{}),
+          {"denoise_floats", {tiles_for(Denoise{}, floats), {Denoise{.depth = 1}}}},
           alone("register", Register{.output = RegisterOutput::picture}),
           alone("piv", Piv{.reference = Reference::previous, .mask = mask}),
           {"tile_wiener",
@@ -112,8 +114,8 @@ std::vector<RoutineKind> routine_kinds() {
             {Fft{}, Filter{.mode = FilterMode::wiener, .sigma = -1, .depth = 5}, Ifft{}, OverlapAdd{}}}},
           {"tile_fir",
            {Tiles{.picture = picture, .step_x = 30, .step_y = 31, .edges = Edges::reflect},
-            {Fft{}, Filter{.mode = FilterMode::fir, .taps = {{0.1F, 0.2F, 0.1F}, {0, 0.3F, 0.2F}}}, Ifft{},
-             OverlapAdd{}}}}};
+            {Fft{}, Filter{.mode = FilterMode::fir, .taps = {{0.1131F, 0.2017F, 0.0973F}, {0, 0.3119F, 0.1907F}}},
+             Ifft{}, OverlapAdd{}}}}};
 }
 
 void PrintTo(const RoutineKind& kind, std::ostream* stream) { *stream << kind.name; }

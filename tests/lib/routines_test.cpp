@@ -13,6 +13,7 @@ namespace {
 // Of a smooth texture with a little noise, which moves. Pixels are in levels, and NaN counts as 0.
 Floats results_of(const Recipe& recipe, Backend backend) {
   const Component size = std::get<Tiles>(recipe.source).picture.components[0];
+  const bool has_floats = size.pixel_stride == 4;
   Stream stream(recipe, {backend});
   std::mt19937 random(1);
   for (int picture = 0; picture < 6; ++picture) {
@@ -23,7 +24,9 @@ Floats results_of(const Recipe& recipe, Backend backend) {
       const double texture = std::sin(0.7 * x + 3 * std::sin(0.13 * y)) * std::sin(0.8 * y + 3 * std::sin(0.11 * x));
       pixels.push_back(static_cast<std::uint8_t>(118 + 70 * texture + static_cast<double>(random() % 21)));
     }
-    stream.push(PictureView{{{{pixels.data(), size.width}}}});
+    const Floats levels(pixels.begin(), pixels.end());
+    stream.push(has_floats ? PictureView{{{{levels.data(), 4L * size.width}}}}
+                           : PictureView{{{{pixels.data(), size.width}}}});
   }
   stream.finish();
   Floats values;
@@ -31,7 +34,9 @@ Floats results_of(const Recipe& recipe, Backend backend) {
     const Block block = batch->on_host();
     const auto* const bytes = reinterpret_cast<const std::uint8_t*>(block.data.get());
     const auto* const floats = reinterpret_cast<const float*>(bytes);
-    if (batch->layout->content == Content::samples) {
+    if (has_floats) {
+      values.insert(values.end(), floats, floats + batch->bytes() / 4);
+    } else if (batch->layout->content == Content::samples) {
       values.insert(values.end(), bytes, bytes + batch->bytes());
     } else {
       for (std::size_t at = 0; at < batch->bytes() / 4; at += 6)

@@ -57,7 +57,9 @@ def wiener_inverse(response, regularization):
 def test_deconvolution_is_wieners(place, dice):
     kernel = dice.uniform(0.1, 1, (dice.between(1, 5), dice.between(2, 5)))
     picture = dice.noise(48, 60)
-    centred = np.roll(np.pad(kernel, [(0, 48 - len(kernel)), (0, 60 - kernel.shape[1])]), -((np.array(kernel.shape) - 1) // 2), (0, 1))
+    centred = np.roll(
+        np.pad(kernel, [(0, 48 - len(kernel)), (0, 60 - kernel.shape[1])]), -((np.array(kernel.shape) - 1) // 2), (0, 1)
+    )
     expected = np.fft.ifft2(np.fft.fft2(picture) * wiener_inverse(np.fft.fft2(centred), 0.01)).real
     whole = loop(cs.Tiles(tile_width=0), mode="deconvolve", taps=kernel, regularization=0.01)
     assert_close(place.run(whole, picture), expected, 1e-5)
@@ -146,7 +148,10 @@ def test_the_upsampled_delay_is_exact(place, dice, size, dtype):
 def test_a_gaussian_peak_is_found_exactly(place):
     y, x = np.indices((32, 32))
     pair = np.float32([np.exp(-((x - 15 - dx) ** 2 + (y - 15 - dy) ** 2) / 2.5) for dx, dy in [(0, 0), (2.3, -1.2)]])
-    found = {kind: (WHOLE | cs.Correlate() | cs.Peaks(interpolation=kind))(place.put(pair)) for kind in ("gaussian", "parabolic")}
+    found = {
+        kind: (WHOLE | cs.Correlate() | cs.Peaks(interpolation=kind))(place.put(pair))
+        for kind in ("gaussian", "parabolic")
+    }
     assert [found["gaussian"]["dx"][0], found["gaussian"]["dy"][0]] == pytest.approx([2.3, -1.2], abs=1e-3)
     assert abs(found["parabolic"]["dx"][0] - 2.3) > 0.01
 

@@ -23,7 +23,7 @@ def test_all_work_is_queued_on_the_callers_stream_and_nothing_waits():
     traces = {
         name: lines.splitlines() for name, lines in re.findall(r"^<([a-z ]+)>\n(.*?)</>", done.stderr, re.S | re.M)
     }
-    assert len(traces) == 12
+    assert len(traces) == 13
     for name, trace in traces.items():
         assert "launch 77" in trace and set(trace) <= {"launch 77", "copy 77", "order 77"}, name
     for name in "clips", "clips with gaps between them", "pictures":

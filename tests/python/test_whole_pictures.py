@@ -50,7 +50,9 @@ def test_video_beats_ffmpeg_at_its_best(dice, name, sigma, pan):
     assert psnr(cs.Denoise()(given), clean) >= max(psnr(each, clean) for each in peers) + 0.3
 
 
-@pytest.mark.parametrize("name", "camera coins brick moon grass gravel text page astronaut coffee chelsea rocket".split())
+@pytest.mark.parametrize(
+    "name", "camera coins brick moon grass gravel text page astronaut coffee chelsea rocket".split()
+)
 def test_a_clean_photograph_stays_clean(name):
     clean = photograph(name, 512)
     assert psnr(denoised(clean), clean) >= 45
@@ -73,7 +75,9 @@ def test_the_noise_is_found_in_each_component_whatever_lies_around(place, dice):
 
 
 @both_back_ends
-@pytest.mark.parametrize("denoiser", [lambda depth: cs.Denoise(depth=depth), lambda depth: on_tiles(sigma=-1, depth=depth)])
+@pytest.mark.parametrize(
+    "denoiser", [lambda depth: cs.Denoise(depth=depth), lambda depth: on_tiles(sigma=-1, depth=depth)]
+)
 def test_depth_gains_on_motion_and_leaves_no_ghost_at_a_cut(place, dice, denoiser):
     first, second = (scenes.film(scenes.leaves(dice, 200, 200), 5, 160) for _ in range(2))
     clean = np.concatenate([first, second])
@@ -103,6 +107,15 @@ def test_sixteen_bits_keep_what_eight_cannot(dice):
     clean = scenes.leaves(dice, 128, 128) * 16
     given = np.uint16(np.rint(clean + 40 * dice.standard_normal(clean.shape)))
     assert psnr(cs.Denoise()(given), clean) > psnr(given, clean) + 1
+
+
+@both_back_ends
+@pytest.mark.parametrize("colours", [1, 3])
+@pytest.mark.parametrize("white", [2.0**-6, 1, 256])
+def test_a_picture_that_does_not_keep_to_the_full_scale_fares_the_same(place, dice, colours, white):
+    given = noisy(dice, np.stack([scenes.leaves(dice, 100, 120)] * colours, -1), dice.uniform(1, 6))
+    result = place.run(cs.Denoise(), np.float32(given / 255 * white), channel_axis=-1)
+    assert psnr(result * 255 / white, cs.Denoise()(given, channel_axis=-1)) > 55
 
 
 def test_a_stream_gives_what_one_call_does(dice):
@@ -183,7 +196,9 @@ def test_piv_replaces_outliers_leaves_out_a_mask_and_has_units(place, dice):
     assert spoilt.valid.item() == 0
     assert scenes.flow_error(spoilt, scenes.cellular_flow) < 0.7
     scaled = pd.DataFrame(cs.Piv(mask=body, pixel_size=2e-5, dt=1e-3)(place.put(pair)))
-    np.testing.assert_allclose(scaled[["x", "y", "dx", "dy"]], table[["x", "y", "dx", "dy"]] * [2e-5, 2e-5, 0.02, 0.02], 1e-5)
+    np.testing.assert_allclose(
+        scaled[["x", "y", "dx", "dy"]], table[["x", "y", "dx", "dy"]] * [2e-5, 2e-5, 0.02, 0.02], 1e-5
+    )
 
 
 @both_back_ends

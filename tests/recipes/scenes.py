@@ -6,7 +6,6 @@ import numpy as np
 from scipy import ndimage
 
 
-
 def psnr(pixels, truth, full_scale=255):
     return 10 * np.log10(full_scale**2 / max(np.mean((np.float64(pixels) - truth) ** 2), 1e-30))
 

@@ -197,8 +197,8 @@ def test_piv_measures_each_pair_of_a_folder(shell, rng):
     for number, picture in enumerate([first, np.roll(first, (2, -3), (0, 1)), third, np.roll(third, 4, 1)]):
         save_picture(shell, f"frames/{number + 8}.png", picture)
     vectors = shell.table(shell.command("piv frames -o - -o arrows%02d.png"))
-    assert vectors["dx"] == pytest.approx([-3] * 35 + [4] * 35, abs=0.3)
-    assert vectors["dy"] == pytest.approx([2] * 35 + [0] * 35, abs=0.3)
+    assert vectors["dx"] == pytest.approx([-3] * 165 + [4] * 165, abs=0.3)
+    assert vectors["dy"] == pytest.approx([2] * 165 + [0] * 165, abs=0.3)
     assert sorted(file.name for file in shell.folder.iterdir()) == ["arrows00.png", "arrows01.png", "frames"]
     assert shell.table(shell.run("sh", "-c", "cudaspectral piv frames/*").stdout)["dx"].tolist() == list(vectors["dx"])
 

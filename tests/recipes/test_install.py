@@ -122,8 +122,8 @@ def test_only_the_interface_is_exported(outside, libraries):
         return set(re.findall(r" [TD] (?:spectral::)?(\w+)", lines))
 
     assert exported("libspectral.so") == {
-        *("layout_of", "frame_count", "samples_read", "frame_type", "frames_for", "make_batch", "add_log_hook"),
-        *("Plan", "Stream", "Batch", "Gpu", "SignalOverlapAdd", "PictureOverlapAdd"),
+        *("layout_of", "frame_count", "samples_read", "frame_type", "frames_for", "tiles_for", "make_batch"),
+        *("add_log_hook", "Plan", "Stream", "Batch", "Gpu", "SignalOverlapAdd", "PictureOverlapAdd"),
         "internal",  # For the plugin. No installed header declares any of it.
     }
     assert exported("gstreamer-1.0/libgstcudaspectral.so") == {

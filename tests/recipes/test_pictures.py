@@ -95,14 +95,16 @@ def test_arrows_show_their_size_and_a_cross_what_is_invalid(shell, rng):
     pair = scenes.particles(rng, 128, 256, lambda x, y: (0 * x, x / 50))
     pair[:, 44:84, 108:148] = rng.integers(0, 255, (2, 40, 40))
     line = f"{shell.gray(pair // 8)} ! cudapiv passes=32,32 overlap=0.5 ! peakoverlay scale=3"
-    fixed, sized, keyed = (colours(shell, f"{line} {more}", 256, 128) for more in ["", "color=size", "color=size key=true"])
+    fixed, sized, keyed = (
+        colours(shell, f"{line} {more}", 256, 128) for more in ["", "color=size", "color=size key=true"]
+    )
     red = (fixed[..., 0] > 200) & (fixed[..., 1] < 90)
     assert red[64, 128] and not red[:, :90].any()
     assert sized[:, 20:60, 2].max() > 120 > sized[:, 20:60, 0].max()
     assert sized[:, 215:, 0].max() > 200
     assert np.array_equal(keyed[:90], sized[:90])
     assert (keyed[-1, 0] == [0x10, 0x10, 0x14]).all()
-    assert (keyed[-20:].min(-1) > 150).sum() > 20
+    assert np.ptp(keyed[-24, 60:140, 0]) > 100
 
 
 def test_a_heat_map_tints_each_tile_by_its_level(shell):
@@ -119,7 +121,9 @@ def test_the_element_reads_a_kernel_from_a_picture(shell, rng, name, dtype):
     save_picture(shell, name, kernel)
     impulse = np.pad([[255]], (0, 7))
     tiles = "cudatile2d tile-width=8 fft-width=12 fft-height=10"
-    rows = shell.array(f"{shell.gray(impulse)} ! {tiles} ! cudafft ! cudafftfilter mode=fir taps-location={name} ! cudaifft")
+    rows = shell.array(
+        f"{shell.gray(impulse)} ! {tiles} ! cudafft ! cudafftfilter mode=fir taps-location={name} ! cudaifft"
+    )
     assert rows[0, 0, 0, 0, :3, :5] == pytest.approx(kernel / kernel.sum(), abs=1e-6)
     (shell.folder / name).write_bytes((shell.folder / name).read_bytes()[:40])
     line = f"{shell.gray(impulse)} ! {tiles} ! cudafft ! cudafftfilter mode=fir taps-location={name} ! fakesink"

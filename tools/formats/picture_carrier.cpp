@@ -53,6 +53,7 @@ PictureCarrier::PictureCarrier(Frame first, const Orientation& orientation, AVRa
                                                  : AV_PIX_FMT_RGB24;
   if (format_ == AV_PIX_FMT_NONE)
     format_ = reading.as_rgb && !is_gray(stored) ? rgb : carried_format(stored, orientation);
+  pictures.is_gray_as_rgb = is_gray(stored) && is_rgb(format_);
   range_ = first->color_range;
   first_ = carried(std::move(first));
   if (pictures.is_still) pictures.unused_bits = unused_bits(*first_);

@@ -64,6 +64,7 @@ struct PicturesInfo {
   bool is_still = false;   // From files of one picture each.
   std::size_t stills = 0;  // How many, in a sequence that is read whole.
   int unused_bits = 0;     // At the top of a still picture's 16.
+  bool is_gray_as_rgb = false;
   std::shared_ptr<Origin> origin{};
 };
 

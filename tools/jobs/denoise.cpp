@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "core/geometry.h"
 #include "jobs/picture_filter.h"
 
@@ -31,9 +33,15 @@ void plan_denoise(Plan& plan, Output& output) {
   require_usage(depth.empty() || (depth.size() > 1) == plan.input().is_sound, "--depth ", depth,
                 plan.input().is_sound ? " is for pictures: use 16, 24, 32 or float" : " is for sound: use 1, 3 or 5");
   if (plan.input().is_sound) return plan_for_sound(plan, output);
-  const Values values = depth.empty() ? Values{} : Values{{"depth", depth}};
+  Values values = depth.empty() ? Values{} : Values{{"depth", depth}};
   if (arguments.sets("cudatile2d") || arguments.setting("cudafftfilter", "mode"))
     return plan_for_tiles(plan, output, values);
+  // The element takes the noise of red, green and blue for independent. Gray has the same in all three.
+  if (const double sigma = g_ascii_strtod(arguments.setting("cudadenoise", "sigma").value_or("").c_str(), nullptr);
+      sigma > 0 && plan.input().pictures.is_gray_as_rgb) {
+    plan.withhold("cudadenoise", "sigma");
+    values["sigma"] = number_text(std::numbers::sqrt3 * sigma);
+  }
   plan.end_in_pictures({plan.first("cudadenoise", values)}, output, false);
 }
 

@@ -27,9 +27,10 @@ class RasterNoise {
         spectra_(on.allocate<Complex<float>>(plan_.layout().frame_bytes() / 8)),
         meter_(plan_.layout(), plan_.layout().grids[0], on) {}
 
-  const float* measure(const Raster& raster, float grain = NoiseMeter::kGrain, const float* least = nullptr) {
+  const float* measure(const Raster& raster, WhiteLevel white, float grain = NoiseMeter::kGrain,
+                       const float* least = nullptr) {
     on_.run(plan_, view_of(raster, 1), spectra_);
-    return meter_.measure(spectra_, grain, least);
+    return meter_.measure(spectra_, white, grain, least);
   }
 
  private:
@@ -66,6 +67,10 @@ class Denoiser final : public Routine {
     for (int channel = 0; channel < channels_; ++channel) {
       results_.at(channel) = picture.rgb || channel == 0 ? new_raster() : results_[0];
       if (settings.sigma < 0) meters_.emplace_back(sized_as(own_, picture.components[channel]), on);
+    }
+    if (settings.sigma < 0 && (picture.word == PixelWord::f32 || full_.bits == 16)) {
+      on.load<WhitePass>();
+      white_.tops = on.allocate<float>(WhiteLevel::kSamples);
     }
     if (settings.sigma >= 0)
       given_variance_ = on.keep(std::vector{static_cast<float>(settings.sigma * settings.sigma)});
@@ -149,9 +154,12 @@ class Denoiser final : public Routine {
   // In RGB, texture and grain are mostly in the brightness. That has at least the noise of the colours.
   const float* variance_of(const PictureView& pictures, int channel, const Raster& noisy) {
     if (given_variance_ != nullptr) return given_variance_;
-    if (!coder_.picture().rgb || channel > 0) return meters_[channel].measure(noisy);
+    const bool is_rgb = coder_.picture().rgb;
+    if (channel == 0 && white_.tops != nullptr) on_.run(WhitePass{white_, noisy, is_rgb ? float{kThird} : 1});
+    if (!is_rgb || channel > 0) return meters_[channel].measure(noisy, white_);
     decode(pictures, 0, 1, pilot_);
-    return meters_[0].measure(noisy, std::numbers::sqrt3_v<float> * NoiseMeter::kGrain, meters_[1].measure(pilot_));
+    return meters_[0].measure(noisy, white_, std::numbers::sqrt3_v<float> * NoiseMeter::kGrain,
+                              meters_[1].measure(pilot_, white_));
   }
 
   Raster denoise(const PictureView& pictures, int channel) {
@@ -189,6 +197,7 @@ class Denoiser final : public Routine {
   Raster pilot_;  // Before that, it holds each neighbour in turn.
   std::array<Raster, 3> results_;
   std::vector<RasterNoise> meters_;
+  WhiteLevel white_;
   const float* given_variance_ = nullptr;
   std::optional<Merging> merging_;
 };

@@ -1,6 +1,6 @@
-// The modulated complex lapped transform of a tile: a DFT under a sine window, with its frequencies moved by half a bin.
-// No bin of a real tile is then its own mirror image, so that its spectrum is Side / 2 lines that are all alike, and
-// its mean lies in just two bins.
+// The modulated complex lapped transform of a tile: a DFT under a sine window, with its frequencies moved by half a
+// bin. No bin of a real tile is then its own mirror image, so that its spectrum is Side / 2 lines that are all alike,
+// and its mean lies in just two bins.
 //
 // This text is included after steps/fft/butterflies.inc, and on the same terms.
 
@@ -21,7 +21,7 @@ struct Lapping {
 
 // The power of a bin, for white noise of variance 1.
 template <int Side>
-constexpr float kUnitPower = Side * Side / 4.0F;
+constexpr float kUnitPower = Side* Side / 4.0F;
 
 // The transform of one column. `pixel(y)` gives its values, and the result has one point for each line of the spectrum.
 template <int Side, class Pixel, class Out>

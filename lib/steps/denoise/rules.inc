@@ -26,8 +26,9 @@ SPECTRAL_INLINE Real local_inverse_noise(const Pass& pass, const Tile& tile) {
   });
 }
 
-// Multiplies the bins of the first input by `gain_of` their power over the noise's in the input `guide`. The mean stays.
-// A tile that keeps less noise counts for more. The fewer bins it keeps, the more `doubt` falls on the weak ones.
+// Multiplies the bins of the first input by `gain_of` their power over the noise's in the input `guide`. The mean
+// stays. A tile that keeps less noise counts for more. The fewer bins it keeps, the more `doubt` falls on the weak
+// ones.
 template <class Pass, class Tile, class GainOf>
 SPECTRAL_INLINE void shrink_tile(const Pass& pass, Tile& tile, int guide, float doubt, const GainOf& gain_of) {
   constexpr int kSide = Pass::kSide;
@@ -55,7 +56,8 @@ SPECTRAL_INLINE void shrink_tile(const Pass& pass, Tile& tile, int guide, float 
     }
     Point shrunk[kSide];
     SPECTRAL_UNROLL
-    for (int x = 0; x < kSide; ++x) shrunk[x] = bins[line][x] * (gains[line][x] * mul_add(gains[line][x], weight - sure, sure));
+    for (int x = 0; x < kSide; ++x)
+      shrunk[x] = bins[line][x] * (gains[line][x] * mul_add(gains[line][x], weight - sure, sure));
     if (tile.is_first(line)) add_mean(shrunk, mean * weight);
     tile.write(line, shrunk, weight);
   }

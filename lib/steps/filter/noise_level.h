@@ -4,7 +4,7 @@
 // its high frequencies, the more the whiter it is. Black bars have no level, and textures scatter their votes.
 #pragma once
 
-#include "core/portable.h"
+#include "steps/filter/white_level.h"
 
 namespace spectral {
 
@@ -80,14 +80,23 @@ struct VotePass {
     const float octave = kLowestNoiseOctave + static_cast<float>(level) / 3;
     const float power = quick_exp2(octave);
     RingPowers sums{};
-    for (int voter = 0; voter < voters; ++voter) {
-      const RingPowers tile = rings[component * voters + voter];
-      const float distance = (tile.weight - octave) / 0.8F;
-      if (!(distance * distance < 1 && tile.low > 0)) continue;
+    const auto count = [&](const RingPowers& tile) {
+      const float distance = (tile.weight - octave) * 1.25F;
+      if (!(distance * distance < 1 && tile.low > 0)) return;
       const float flatness = lesser(1.5F * power * quick_reciprocal(tile.low), 1.0F);
       const float vote = (1 - distance * distance) * flatness * flatness * flatness * flatness;
       sums = {sums.low + vote * tile.low, sums.middle + vote * tile.middle, sums.high + vote * tile.high,
               sums.weight + vote};
+    };
+    // A GPU waits for several loads at once.
+    constexpr int kTogether = 8;
+    for (int first = 0; first < voters; first += kTogether) {
+      RingPowers tiles[kTogether];
+      SPECTRAL_UNROLL
+      for (int at = 0; at < kTogether; ++at)
+        tiles[at] = first + at < voters ? rings[component * voters + first + at] : RingPowers{};
+      SPECTRAL_UNROLL
+      for (const RingPowers& tile : tiles) count(tile);
     }
     levels[component * kNoiseLevels + level] = {sums.low / sums.weight, sums.middle / sums.weight,
                                                 sums.high / sums.weight, sums.weight};
@@ -102,7 +111,8 @@ struct NoisePass {
   const RingPowers* levels = nullptr;
   float* variances = nullptr;
   int components = 1;
-  float grain = 0;
+  float grain = 0;  // As a share of white.
+  WhiteLevel white{};
   const float* least = nullptr;  // A variance that is known to be there. It may be null.
 
   constexpr int columns() const { return components; }
@@ -119,8 +129,9 @@ struct NoisePass {
     const float texture = 1.5F * slope * slope + (0.2F * slope + 0.1F) * greater(best.low / best.high - 1.5F, 0.0F);
     // A photograph that counts as clean has grain of up to twice `grain`. Only so much of that may go that the picture
     // stays within 45 dB of itself.
-    const float excess = best.high * (1 - texture) / (grain * grain) - 1;
-    const float removed = grain * grain * (1 + (excess - 1) * clamp((excess - 2.2F) / 1.2F, 0, 1));
+    const float deviation = grain * white.value();
+    const float excess = best.high * (1 - texture) / (deviation * deviation) - 1;
+    const float removed = deviation * deviation * (1 + (excess - 1) * clamp((excess - 2.2F) / 1.2F, 0, 1));
     variances[component] = lesser(best.high, least != nullptr ? greater(removed, *least) : removed);
   }
 };

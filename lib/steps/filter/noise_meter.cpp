@@ -21,7 +21,8 @@ NoiseMeter::NoiseMeter(const Layout& spectra, const Grid& grid, PassRunner& on) 
   on.load<RingPass, VotePass, NoisePass>();
 }
 
-const float* NoiseMeter::measure(const Complex<float>* rows, float grain, const float* least) {
+const float* NoiseMeter::measure(const Complex<float>* rows, WhiteLevel white, float grain, const float* least) {
+  noise_.white = white;
   noise_.grain = grain;
   noise_.least = least;
   rings_.spectra = rows;

@@ -23,7 +23,8 @@ class NoiseMeter {
   NoiseMeter(const Layout& spectra, const Grid& grid, PassRunner& on);
 
   // The address of a variance for each component, until the next call. The other arguments are NoisePass's.
-  const float* measure(const Complex<float>* rows, float grain = kGrain, const float* least = nullptr);
+  const float* measure(const Complex<float>* rows, WhiteLevel white = {}, float grain = kGrain,
+                       const float* least = nullptr);
 
  private:
   PassRunner& on_;

@@ -102,25 +102,35 @@ struct CorrelationPeakStep {
     }
   }
 
-  // Each lane takes a few columns at a time, which share the weights of their lines.
+  // Each lane takes a few columns at a time. The lanes of a warp share out the weights of the lines.
   template <class Team>
   static SPECTRAL_INLINE Stencil stencil_of(const Team& team, const Correlation& correlation, const StencilAxis& x,
                                             const StencilAxis& y) {
     constexpr int kParts = 1 + Shape.is_complex;
     constexpr int kTogether = lesser(4, divide_up(Shape.width, Team::kSize));
     Stencil stencil;
+    constexpr int kLines = lesser(lesser(int{Team::kSize}, 32), Shape.height);
 #pragma unroll 1
-    for (int first = team.lane; first < Shape.width; first += kTogether * Team::kSize) {
+    for (int first = team.lane; first - team.lane < Shape.width; first += kTogether * Team::kSize) {
       float sums[kTogether * kParts][3] = {};
 #pragma unroll 1
-      for (int line = 0; line < Shape.height; ++line) {
-        const float weights[] = {y.weight(line, 0), y.weight(line, 1), y.weight(line, 2)};
+      for (int top = 0; top < Shape.height; top += kLines) {
+        const int own = top + team.lane % 32;
+        float weights[3];
         SPECTRAL_UNROLL
-        for (int index = 0; index < 3 * kTogether * kParts; ++index) {
-          const int column = lesser(first + index / 3 / kParts * Team::kSize, Shape.width - 1);
-          sums[index / 3][index % 3] +=
-              weights[index % 3] *
-              correlation.row[(Int64{line} * correlation.pitch + column) * kParts + index / 3 % kParts];
+        for (int place = 0; place < 3; ++place) weights[place] = own < Shape.height ? y.weight(own, place) : 0;
+#pragma unroll 4
+        for (int line = 0; line < kLines; ++line) {
+          const float* const values =
+              correlation.row + Int64{lesser(top + line, Shape.height - 1)} * correlation.pitch * kParts;
+          SPECTRAL_UNROLL
+          for (int place = 0; place < 3; ++place) {
+            const float weight = team.from_lane(weights[place], line);
+            SPECTRAL_UNROLL
+            for (int at = 0; at < kTogether * kParts; ++at)
+              sums[at][place] +=
+                  weight * values[lesser(first + at / kParts * Team::kSize, Shape.width - 1) * kParts + at % kParts];
+          }
         }
       }
       SPECTRAL_UNROLL
