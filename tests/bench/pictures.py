@@ -51,7 +51,7 @@ def stills():
             for each in SIGMAS
         ]
         kept = psnr(cs.Denoise()(clean, channel_axis=-1 if clean.ndim == 4 else None), clean)
-        row(name, *(marked(gain, gain >= -0.2) for gain in gains), marked(kept, kept >= 45, 1))
+        row(name, *(marked(gain, gain >= -0.2) for gain in gains), marked(kept, kept >= 45, 1) if kept < 200 else "unchanged")
 
 
 def films():

@@ -33,7 +33,7 @@ def on_tiles(**settings):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("name, sigma", [("camera", 3), ("coins", 10), ("text", 25), ("coffee", 3), ("astronaut", 25)])
+@pytest.mark.parametrize("name, sigma", [("camera", 3), ("coins", 10), ("text", 25), ("grass", 3), ("coffee", 3), ("astronaut", 25)])
 def test_a_still_comes_near_dctdnoiz_at_its_best(dice, name, sigma):
     clean = photograph(name)
     given = noisy(dice, clean, sigma)
@@ -53,8 +53,9 @@ def test_video_beats_ffmpeg_at_its_best(dice, name, sigma, pan):
 @pytest.mark.parametrize(
     "name", "camera coins brick moon grass gravel text page astronaut coffee chelsea rocket".split()
 )
-def test_a_clean_photograph_stays_clean(name):
-    clean = photograph(name, 512)
+@pytest.mark.parametrize("size", [200, 296, 512])
+def test_a_clean_photograph_stays_clean(name, size):
+    clean = photograph(name, size)
     assert psnr(denoised(clean), clean) >= 45
 
 

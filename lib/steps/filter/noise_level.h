@@ -2,6 +2,7 @@
 //
 // Where a picture is flat, a tile's spectrum is level at the power of the noise. So each tile votes for the level of
 // its high frequencies, the more the whiter it is. Black bars have no level, and textures scatter their votes.
+// The numbers here gave the best PSNR on crops of 48 photographs, clean and at noise of 1% to 10%.
 #pragma once
 
 #include "steps/filter/white_level.h"
@@ -14,6 +15,12 @@ struct alignas(16) RingPowers {
   float middle;
   float high;
   float weight;  // Of a tile, the binary logarithm of its level. Of a level, its votes.
+};
+
+// The mean of the tiles that vote for a level, and what their votes would be if they were all white.
+struct NoiseLevel {
+  RingPowers mean;
+  float tiles;
 };
 
 // Levels are a third of an octave apart, from this power up.
@@ -63,13 +70,13 @@ struct RingPass {
   }
 };
 
-// A point is one level of one component. It gets the mean of the tiles that vote for it.
+// A point is one level of one component.
 struct VotePass {
   static constexpr const char* kHeader = "steps/filter/noise_level.h";
   static constexpr const char* kName = "VotePass";
 
   const RingPowers* rings = nullptr;
-  RingPowers* levels = nullptr;
+  NoiseLevel* levels = nullptr;
   int voters = 1;
   int components = 1;
 
@@ -80,10 +87,12 @@ struct VotePass {
     const float octave = kLowestNoiseOctave + static_cast<float>(level) / 3;
     const float power = quick_exp2(octave);
     RingPowers sums{};
+    float near = 0;
     const auto count = [&](const RingPowers& tile) {
       const float distance = (tile.weight - octave) * 1.25F;
       if (!(distance * distance < 1 && tile.low > 0)) return;
       const float flatness = lesser(1.5F * power * quick_reciprocal(tile.low), 1.0F);
+      near += 1 - distance * distance;
       const float vote = (1 - distance * distance) * flatness * flatness * flatness * flatness;
       sums = {sums.low + vote * tile.low, sums.middle + vote * tile.middle, sums.high + vote * tile.high,
               sums.weight + vote};
@@ -98,8 +107,8 @@ struct VotePass {
       SPECTRAL_UNROLL
       for (const RingPowers& tile : tiles) count(tile);
     }
-    levels[component * kNoiseLevels + level] = {sums.low / sums.weight, sums.middle / sums.weight,
-                                                sums.high / sums.weight, sums.weight};
+    levels[component * kNoiseLevels + level] = {
+        {sums.low / sums.weight, sums.middle / sums.weight, sums.high / sums.weight, sums.weight}, near};
   }
 };
 
@@ -108,7 +117,7 @@ struct NoisePass {
   static constexpr const char* kHeader = "steps/filter/noise_level.h";
   static constexpr const char* kName = "NoisePass";
 
-  const RingPowers* levels = nullptr;
+  const NoiseLevel* levels = nullptr;
   float* variances = nullptr;
   int components = 1;
   float grain = 0;  // As a share of white.
@@ -118,21 +127,43 @@ struct NoisePass {
   constexpr int columns() const { return components; }
   static constexpr int lines() { return 1; }
 
-  SPECTRAL_INLINE void run(int component, int /*y*/) const {
-    RingPowers best{};
+  struct Winner {
+    NoiseLevel level{};
+    float doubt = 0;
+  };
+
+  // Noise lies under every texture. So a lower level counts for more, and tiles of texture an octave or more below a
+  // level cast doubt on it.
+  static SPECTRAL_INLINE Winner elect(const NoiseLevel* own) {
+    Winner winner;
+    float highest = 0;
+    float against = 0;
     for (int level = 0; level < kNoiseLevels; ++level) {
-      if (const RingPowers own = levels[component * kNoiseLevels + level]; own.weight > best.weight) best = own;
+      if (level >= 3) against += greater(own[level - 3].tiles - 2.4F * own[level - 3].mean.weight, 0.0F);
+      const float votes = own[level].mean.weight;
+      if (!(votes > 1e-12F)) continue;
+      const float doubt = 2.7F * against / votes;
+      const float score = votes / (1 + doubt * doubt) * quick_exp2(0.127F * static_cast<float>(kNoiseLevels - level));
+      if (score > highest) highest = score, winner = {own[level], doubt};
     }
+    return winner;
+  }
+
+  SPECTRAL_INLINE void run(int component, int /*y*/) const {
+    const Winner winner = elect(levels + component * kNoiseLevels);
+    const RingPowers& best = winner.level.mean;
     if (!(best.high > 0)) return static_cast<void>(variances[component] = 0);
-    // Where the spectrum still falls, some or all of the highest ring is texture.
-    const float slope = greater(best.middle / best.high - 1, 0.0F);
-    const float texture = 1.5F * slope * slope + (0.2F * slope + 0.1F) * greater(best.low / best.high - 1.5F, 0.0F);
+    // Some or all of the highest ring is texture where the spectrum still falls, or where few tiles are white.
+    const float texture =
+        0.8F * greater(best.middle / best.high - 1, 0.0F) + 0.23F * (1 - best.weight / winner.level.tiles);
+    const float highest = 1.04F * best.high;
+    const float noise = highest * (1 - texture) / (1 + winner.doubt * winner.doubt / 400);
     // A photograph that counts as clean has grain of up to twice `grain`. Only so much of that may go that the picture
     // stays within 45 dB of itself.
     const float deviation = grain * white.value();
-    const float excess = best.high * (1 - texture) / (deviation * deviation) - 1;
-    const float removed = deviation * deviation * (1 + (excess - 1) * clamp((excess - 2.2F) / 1.2F, 0, 1));
-    variances[component] = lesser(best.high, least != nullptr ? greater(removed, *least) : removed);
+    const float usual = deviation * deviation;
+    const float removed = usual + greater(noise - usual, 0.0F) * clamp(best.high / usual - 3, 0, 1);
+    variances[component] = lesser(highest, least != nullptr ? greater(removed, *least) : removed);
   }
 };
 

@@ -14,7 +14,7 @@ NoiseMeter::NoiseMeter(const Layout& spectra, const Grid& grid, PassRunner& on) 
   const auto voters = static_cast<int>(lesser<Int64>(tiles, kMostVoters));
   const auto components = static_cast<int>(grid.components.size());
   auto* const rings = on.allocate<RingPowers>(Int64{voters} * components);
-  auto* const levels = on.allocate<RingPowers>(Int64{kNoiseLevels} * components);
+  auto* const levels = on.allocate<NoiseLevel>(Int64{kNoiseLevels} * components);
   rings_ = {nullptr, rings, spectra.x.fft_size, spectra.y.fft_size, tiles, voters, components, unit_power_of(spectra)};
   votes_ = {rings, levels, voters, components};
   noise_ = {levels, on.allocate<float>(components), components};
