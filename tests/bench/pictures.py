@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import median_seconds, processor, row, table
+from timing import median_seconds, medians_in_turn, processor, row, table
 
 # isort: split
 import cudaspectral as cs
@@ -111,7 +111,7 @@ def kernels():
     cv2.setNumThreads(1)
     table("ms for 1080p gray, one thread", "ours", "OpenCV's `filter2D`", "speed-up")
     picture = noisy(RANDOM, scene_of(1080, 1920), 0)
-    for side, tile in (15, 64), (63, 256), (127, 512):
+    for side, tile in (15, 128), (63, 256), (127, 384):
         kernel = np.float32(RANDOM.random((side, side)))
         kernel /= kernel.sum()
         tiles = cs.Tiles(tile_width=tile, step_x=tile - side + 1, step_y=tile - side + 1, edges="zero")
@@ -123,7 +123,7 @@ def kernels():
         ]
         for job in jobs:
             assert abs(job() - signal.fftconvolve(np.float64(picture), kernel, "same")).max() < 0.501
-        ours, theirs = map(median_seconds, jobs)
+        ours, theirs = medians_in_turn(jobs)
         row(f"{side} x {side}", 1e3 * ours, 1e3 * theirs, theirs / ours)
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import statistics
 import time
+import timeit
 from pathlib import Path
 
 for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS":
@@ -25,6 +26,12 @@ def median_seconds(job, waits=lambda: None):
         times.append(time.perf_counter() - start)
         del result
     return statistics.median(times)
+
+
+def medians_in_turn(jobs, rounds=31):
+    """For jobs of like length, so that a machine whose speed drifts treats them alike."""
+    times = [[timeit.timeit(job, number=1) for job in jobs] for _ in range(rounds)]
+    return [statistics.median(each) for each in zip(*times, strict=True)]
 
 
 def table(*columns):

@@ -100,7 +100,7 @@ std::vector<RoutineKind> routine_kinds() {
   };
   const auto mask = std::make_shared<spectral::Table>(spectral::Table{std::vector<std::complex<float>>(301 * 83), 301});
   std::fill_n(mask->values.begin(), 301 * 20, 1);
-  const Picture floats{.word = PixelWord::f32, .components = {{301, 83, 4, 32}}};
+  const Picture floats{.word = PixelWord::f32, .components = {{301, 83, 4}}};
   return {alone("denoise", Denoise{}),
           {"denoise_floats", {tiles_for(Denoise{}, floats), {Denoise{.depth = 1}}}},
           alone("register", Register{.output = RegisterOutput::picture}),

@@ -1,7 +1,6 @@
 #include "jobs/picture_filter.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/geometry.h"
 #include "core/steps.h"
@@ -22,7 +21,7 @@ std::pair<int, int> kernel_size(const Values& filter) {
 // Tiles that overlap by `overlap` pixels along an axis of `length`. Small ones stay in the cache, and large ones waste
 // less.
 void set_axis(Values& tiles, const char* size_name, const char* step_name, int overlap, int length) {
-  const int wanted = std::max(static_cast<int>(std::bit_ceil(3U * overlap)), 64);
+  const int wanted = quick_fft_size(round_up(3 * overlap + 1, 128));
   const int size = std::min({wanted, quick_fft_size(length + 2 * overlap), kMaxTileSide});
   require(overlap < size, "the kernel is too large for tiles of ", kMaxTileSide, " pixels");
   tiles[size_name] = text(size);

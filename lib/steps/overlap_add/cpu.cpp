@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "steps/overlap_add/cpu.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd-inl.h"
+#include "steps/overlap_add/encode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace spectral::cpu::HWY_NAMESPACE {
@@ -120,7 +120,7 @@ class PicturePass final : public Pass<PictureSumArgs> {
  public:
   explicit PicturePass(const PictureSumShape& shape) : shape_(shape) {
     for (const SummedComponent& component : shape.components)
-      sums_.resize(std::max<std::size_t>(sums_.size(), component.width));
+      sums_.resize(std::max<std::size_t>(sums_.size(), component.width + kLanes));
   }
 
   void run(const PictureSumArgs& args, void* /*stream*/) override {
@@ -128,8 +128,9 @@ class PicturePass final : public Pass<PictureSumArgs> {
       Byte* const line = args.output + y * args.stride;
       std::copy_n(args.source + y * args.stride, args.line_bytes, line);
       for (int index = 0; index < shape_.count; ++index) {
-        if (index == 0 || !shape_.is_luma) estimate(args, shape_.components[index], y);
-        merge(shape_.components[index], line);
+        const SummedComponent& component = shape_.components[index];
+        if (index == 0 || !shape_.is_luma) estimate(args, component, y);
+        merge(component, line + component.offset);
       }
     }
   }
@@ -165,12 +166,12 @@ class PicturePass final : public Pass<PictureSumArgs> {
     for (int x = 0; x < width && shape_.is_luma; ++x) sums[x] -= mix_at<Word>(args.luma, 3, x, y);
   }
 
-  void merge(SummedComponent component, Byte* __restrict line) const {
-    const float* __restrict const values = sums_.data();
+  // A word of integers stays as it is for NaN in any case.
+  void merge(const SummedComponent& component, Byte* first) const {
     const bool adds = shape_.is_luma != 0;
+    if (Word != PixelWord::f32) return write_pixels<Word>(first, component, sums_.data(), component.width, adds);
     for (Int64 x = 0; x < component.width; ++x) {
-      if (values[x] == values[x])
-        write_pixel<Word>(line + component.offset + x * component.pixel_stride, component, values[x], adds);
+      if (sums_[x] == sums_[x]) write_pixel<Word>(first + x * component.pixel_stride, component, sums_[x], adds);
     }
   }
 

@@ -177,6 +177,15 @@ SPECTRAL_INLINE unsigned pixel_word(const Byte* address) {
   return read_as<unsigned>(address);
 }
 
+template <PixelWord Word>
+SPECTRAL_INLINE void write_word(Byte* address, unsigned word) {
+  if constexpr (Word == PixelWord::u8) *address = static_cast<Byte>(word);
+  if constexpr (Word == PixelWord::u16) write_as(address, static_cast<unsigned short>(word));
+  if constexpr (Word == PixelWord::u16_big_endian)
+    write_as(address, static_cast<unsigned short>(word << 8 | word >> 8));
+  if constexpr (Word == PixelWord::u32) write_as(address, word);
+}
+
 // Makes `value` the component at `address`, or for luma adds it.
 template <PixelWord Word>
 SPECTRAL_INLINE void write_pixel(Byte* address, const SummedComponent& component, float value, bool adds) {
@@ -186,13 +195,8 @@ SPECTRAL_INLINE void write_pixel(Byte* address, const SummedComponent& component
   const unsigned old = pixel_word<Word>(address);
   const auto most = static_cast<float>(mask);
   const float code = value * most + (adds ? static_cast<float>(old >> component.shift & mask) : 0);
-  const unsigned word = (old & ~(mask << component.shift)) | static_cast<int>(rintf(clamp(code, 0, most)))
-                                                                 << component.shift;
-  if constexpr (Word == PixelWord::u8) *address = static_cast<Byte>(word);
-  if constexpr (Word == PixelWord::u16) write_as(address, static_cast<unsigned short>(word));
-  if constexpr (Word == PixelWord::u16_big_endian)
-    write_as(address, static_cast<unsigned short>(word << 8 | word >> 8));
-  if constexpr (Word == PixelWord::u32) write_as(address, word);
+  write_word<Word>(address, (old & ~(mask << component.shift)) | static_cast<int>(rintf(clamp(code, 0, most)))
+                                                                     << component.shift);
 }
 
 // The weighted sum of the first `count` taps.

@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "steps/rasters/cpu.cpp"
 #include <hwy/foreach_target.h>
 
+#include "steps/overlap_add/encode-inl.h"
 #include "steps/tiles/decode-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -86,10 +87,8 @@ void encode_lines(const EncodePass& pass, int first, int end) {
         for (Int64 at = 0; at < count; ++at) values[at] += pass.weights[index] * from[at];
       }
       Byte* const line = pass.data + y * pass.stride + left * component.pixel_stride;
-      with_word(pass.word, [&]<class Word>(Word) HWY_ATTR {
-        for (Int64 at = 0; at < count; ++at)
-          write_pixel<Word::kWord>(line + at * component.pixel_stride, component, values[at], false);
-      });
+      with_word(pass.word,
+                [&]<class Word>(Word) HWY_ATTR { write_pixels<Word::kWord>(line, component, values, count, false); });
     }
   }
 }

@@ -78,7 +78,10 @@ class TileLoader final : public Loader {
       const Int64 line = edge_index(shape_.edges, top + y, args_.height);
       for (Int64 x = 0; x < width;) {
         const Int64 from = edge_index(shape_.edges, left + x, args_.width);
-        const Int64 count = from >= 0 && from == left + x ? std::min(width - x, args_.width - from) : 1;
+        const Int64 count = line < 0 || (from < 0 && left + x > 0) ? width - x
+                            : from < 0                             ? std::min(width - x, -(left + x))
+                            : from == left + x                     ? std::min(width - x, args_.width - from)
+                                                                   : 1;
         if (from < 0 || line < 0) {
           std::fill_n(to + x, count, 0.0F);
         } else {
@@ -100,10 +103,26 @@ class TileLoader final : public Loader {
   void apply_window(RowSpan<const float> from, float gain, RowSpan<float> to) const {
     const int width = shape_.x.size;
     const float mean = shape_.remove_mean ? mean_of(from, width, shape_.y.size, 1).re : 0;
+    if (width > 64) return weigh_lines(from, mean, gain, to);
     if (width >= kLanes) return weigh(Tag{}, from, mean, gain, to);
     if (width >= 8) return weigh(hn::CappedTag<float, 8>{}, from, mean, gain, to);
     if (width >= 4) return weigh(hn::CappedTag<float, 4>{}, from, mean, gain, to);
     weigh(hn::CappedTag<float, 1>{}, from, mean, gain, to);
+  }
+
+  // The columns of a large tile would not stay in the cache.
+  void weigh_lines(RowSpan<const float> from, float mean, float gain, RowSpan<float> to) const {
+    const int width = shape_.x.size;
+    const float* const window_x = window_x_.data();
+    for (int y = 0; y < shape_.y.size; ++y) {
+      const Real down = splat(window_y_[y]);
+      for (int next = 0; next < width; next += kLanes) {
+        const int x = std::min(next, width - kLanes);
+        store(
+            (HWY_NAMESPACE::load(from[y] + x) - splat(mean)) * (HWY_NAMESPACE::load(window_x + x) * splat(gain)) * down,
+            to[y] + x);
+      }
+    }
   }
 
   // A column of vectors at a time. The last one may redo part of the one before.
