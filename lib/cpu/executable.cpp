@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace spectral::cpu {
+namespace {
+
+// The one that a kernel reads. The source's keeps its padding, and the others take turns, to stay in the cache.
+constexpr std::size_t kBuffers = 3;
+std::size_t buffer_of(std::size_t kernel) { return kernel == 0 ? 0 : 1 + kernel % 2; }
+
+}  // namespace
 
 void clear_upper_halves() {
 #ifdef __x86_64__
@@ -26,8 +33,10 @@ RowLoop::RowLoop(const Program& program)
   if (program.source.nonzero_samples > 0) kernels_.front()->expect_zeros_after(program.source.nonzero_samples);
   has_raw_rows_ = loader_ && !program.stages.back().reads_source && loader_->plain_window() != nullptr &&
                   kernels_.front()->take_over_window(loader_->plain_window());
-  for (std::size_t index = 0; index < kernels_.size(); ++index)
-    buffers_.emplace_back(index == 0 && (!loader_ || has_raw_rows_) ? 0 : batch_rows_ * odd_lines(row_floats_[index]));
+  Int64 floats[kBuffers] = {};
+  for (std::size_t index = loader_ && !has_raw_rows_ ? 0 : 1; index < kernels_.size(); ++index)
+    floats[buffer_of(index)] = std::max<Int64>(floats[buffer_of(index)], batch_rows_ * odd_lines(row_floats_[index]));
+  for (const Int64 count : floats) buffers_.emplace_back(count);
 }
 
 void RowLoop::start(const Job& job, const SourceArgs& source) {
@@ -50,9 +59,10 @@ void RowLoop::run(const Job& job, int first, int end) {
   for (; first < end; first += batch_rows_) {
     const int count = std::min(batch_rows_, end - first);
     const auto rows_before = [&](std::size_t kernel) {
-      return kernel < kernels_.size() ? RowSpan<float>{buffers_[kernel].get(), odd_lines(row_floats_[kernel]), first,
-                                                       output[first], output.pitch}
-                                      : RowSpan<float>{output[first], output.pitch};
+      return kernel < kernels_.size()
+                 ? RowSpan<float>{buffers_[buffer_of(kernel)].get(), odd_lines(row_floats_[kernel]), first,
+                                  output[first], output.pitch}
+                 : RowSpan<float>{output[first], output.pitch};
     };
     RowSpan<const float> in{nullptr, row_floats_.front()};
     if (has_raw_rows_) {

@@ -24,24 +24,38 @@ class LargeTiles final : public Kernel {
     for (int row = 0; row < count; ++row) {
       const RowSpan<float> spectrum{out[row], std::ptrdiff_t{2} * columns};
       lines_->run(values, {in[row], shape_.width}, spectrum, shape_.height);
-      for (std::ptrdiff_t x = 0; x < columns; x += kLanes) {
-        transform_columns({spectrum.data + 2 * x, spectrum.pitch}, std::min<std::ptrdiff_t>(kLanes, columns - x));
-      }
+      Wanted wanted{out.result(row), out.result(row) + out.result_pitch};
+      std::ptrdiff_t x = 0;
+      for (; x + kLanes <= columns; x += kLanes)
+        wanted = transform_columns({spectrum.data + 2 * x, spectrum.pitch}, wanted);
+      if (x < columns) transform_rest({spectrum.data + 2 * x, spectrum.pitch}, columns - x);
     }
   }
 
  private:
-  void transform_columns(RowSpan<float> bins, std::ptrdiff_t count) const {
+  Wanted transform_columns(RowSpan<float> bins, Wanted wanted) const {
     const Points column{column_.get()};
-    float partial[kPointFloats] = {};
-    for (int y = 0; y < shape_.height; ++y) {
-      if (count < kLanes) std::copy_n(bins[y], 2 * count, partial);
-      column[y] = load_interleaved(count < kLanes ? partial : bins[y]);
+    const int height = shape_.height;
+    for (int y = 0; y < height; ++y) column[y] = load_interleaved(bins[y]);
+    wanted = along_y_.run(column, column, wanted);
+    for (int y = 0; y < height; ++y) {
+      store_interleaved(column[y], bins[y]);
+      prefetch(bins[y] + kPointFloats + kLanes, kPointFloats);
+    }
+    return wanted;
+  }
+
+  // Fewer columns than lanes. The other lanes start as zeros, or they would grow from tile to tile.
+  void transform_rest(RowSpan<float> bins, std::ptrdiff_t count) const {
+    const Points column{column_.get()};
+    const int height = shape_.height;
+    for (int y = 0; y < height; ++y) {
+      column[y] = {splat(0), splat(0)};
+      for (std::ptrdiff_t at = 0; at < 2 * count; ++at) column[y].re[at % 2 * kLanes + at / 2] = bins[y][at];
     }
     along_y_.run(column, column);
-    for (int y = 0; y < shape_.height; ++y) {
-      store_interleaved(column[y], count < kLanes ? partial : bins[y]);
-      if (count < kLanes) std::copy_n(partial, 2 * count, bins[y]);
+    for (int y = 0; y < height; ++y) {
+      for (std::ptrdiff_t at = 0; at < 2 * count; ++at) bins[y][at] = column[y].re[at % 2 * kLanes + at / 2];
     }
   }
 
