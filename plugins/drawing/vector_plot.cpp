@@ -160,7 +160,7 @@ void VectorPlot::draw_key() {
   const auto middle_of = [](const Box& box) { return Place(box.x + box.width / 2.0, box.y + box.height / 2.0); };
   const auto rounded = [](double value) {
     const double unit = value == 0 ? 1 : std::pow(10, std::floor(std::log10(std::abs(value))) - 1);
-    return std::round(value / unit) * unit;
+    return std::round(value / unit) * unit + 0.0;  // Not -0.
   };
   const auto add_bar = [&](double low, double high, const std::string& unit, const auto& colour_at) {
     add(9 * em, text(rounded(low), " to ", rounded(high), " ", unit), [&](const Box& box) {

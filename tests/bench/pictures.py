@@ -51,7 +51,11 @@ def stills():
             for each in SIGMAS
         ]
         kept = psnr(cs.Denoise()(clean, channel_axis=-1 if clean.ndim == 4 else None), clean)
-        row(name, *(marked(gain, gain >= -0.2) for gain in gains), marked(kept, kept >= 45, 1) if kept < 200 else "unchanged")
+        row(
+            name,
+            *(marked(gain, gain >= -0.2) for gain in gains),
+            marked(kept, kept >= 45, 1) if kept < 200 else "unchanged",
+        )
 
 
 def films():
@@ -97,7 +101,8 @@ def denoising():
         assert psnr(scenes.through_ffmpeg(given, [filtered])[0], clean) > psnr(given, clean) + 3
         with tempfile.NamedTemporaryFile() as file:
             given.tofile(file.name)
-            line = f"ffmpeg -v error -filter_threads 1 -f rawvideo -pix_fmt gray -s 1920x1080 -i {file.name} -f null -vf".split()
+            source = f"-f rawvideo -pix_fmt gray -s 1920x1080 -i {file.name}"
+            line = f"ffmpeg -v error -filter_threads 1 {source} -f null -vf".split()
             floor, theirs = (
                 median_seconds(lambda each=each, line=line: subprocess.run([*line, each, "-"], check=True))
                 for each in ("null", filtered)

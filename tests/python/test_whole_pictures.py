@@ -33,7 +33,9 @@ def on_tiles(**settings):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("name, sigma", [("camera", 3), ("coins", 10), ("text", 25), ("grass", 3), ("coffee", 3), ("astronaut", 25)])
+@pytest.mark.parametrize(
+    "name, sigma", [("camera", 3), ("coins", 10), ("text", 25), ("grass", 3), ("coffee", 3), ("astronaut", 25)]
+)
 def test_a_still_comes_near_dctdnoiz_at_its_best(dice, name, sigma):
     clean = photograph(name)
     given = noisy(dice, clean, sigma)
