@@ -17,7 +17,8 @@ struct alignas(16) RingPowers {
   float weight;  // Of a tile, the binary logarithm of its level. Of a level, its votes.
 };
 
-// The mean of the tiles that vote for a level, and what their votes would be if they were all white.
+// The mean of the tiles that vote for a level, and what their votes would be if they were all white. Votes are shares
+// of all tiles.
 struct NoiseLevel {
   RingPowers mean;
   float tiles;
@@ -107,8 +108,9 @@ struct VotePass {
       SPECTRAL_UNROLL
       for (const RingPowers& tile : tiles) count(tile);
     }
+    const auto all = static_cast<float>(voters);
     levels[component * kNoiseLevels + level] = {
-        {sums.low / sums.weight, sums.middle / sums.weight, sums.high / sums.weight, sums.weight}, near};
+        {sums.low / sums.weight, sums.middle / sums.weight, sums.high / sums.weight, sums.weight / all}, near / all};
   }
 };
 
@@ -132,18 +134,17 @@ struct NoisePass {
     float doubt = 0;
   };
 
-  // Noise lies under every texture. So a lower level counts for more, and tiles of texture an octave or more below a
-  // level cast doubt on it.
+  // Noise lies under every texture. So tiles of texture well below a level cast doubt on it.
   static SPECTRAL_INLINE Winner elect(const NoiseLevel* own) {
     Winner winner;
     float highest = 0;
     float against = 0;
     for (int level = 0; level < kNoiseLevels; ++level) {
-      if (level >= 3) against += greater(own[level - 3].tiles - 2.4F * own[level - 3].mean.weight, 0.0F);
+      if (level >= 4) against += own[level - 4].tiles - 0.8F * own[level - 4].mean.weight;
       const float votes = own[level].mean.weight;
       if (!(votes > 1e-12F)) continue;
-      const float doubt = 2.7F * against / votes;
-      const float score = votes / (1 + doubt * doubt) * quick_exp2(0.127F * static_cast<float>(kNoiseLevels - level));
+      const float doubt = 1.25F * against / votes;
+      const float score = votes / (1 + doubt * doubt);
       if (score > highest) highest = score, winner = {own[level], doubt};
     }
     return winner;
@@ -153,11 +154,13 @@ struct NoisePass {
     const Winner winner = elect(levels + component * kNoiseLevels);
     const RingPowers& best = winner.level.mean;
     if (!(best.high > 0)) return static_cast<void>(variances[component] = 0);
-    // Some or all of the highest ring is texture where the spectrum still falls, or where few tiles are white.
-    const float texture =
-        0.8F * greater(best.middle / best.high - 1, 0.0F) + 0.23F * (1 - best.weight / winner.level.tiles);
-    const float highest = 1.04F * best.high;
-    const float noise = highest * (1 - texture) / (1 + winner.doubt * winner.doubt / 400);
+    // Some or all of the highest ring is texture where the spectrum still falls, or where few tiles are white, and the
+    // more so if few have this level.
+    const float tiles = winner.level.tiles;
+    const float texture = 0.72F * greater(best.middle / best.high - 1, 0.0F) +
+                          (1 - best.weight / tiles) * (0.21F + 0.7F / (1 + 11 * tiles));
+    const float highest = 1.03F * best.high;
+    const float noise = highest * (1 - texture) / (1 + winner.doubt * winner.doubt / 22);
     // A photograph that counts as clean has grain of up to twice `grain`. Only so much of that may go that the picture
     // stays within 45 dB of itself.
     const float deviation = grain * white.value();
