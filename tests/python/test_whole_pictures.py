@@ -78,6 +78,17 @@ def test_the_noise_is_found_in_each_component_whatever_lies_around(place, dice):
 
 
 @both_back_ends
+@pytest.mark.parametrize("background, sigma", [(0, 3), (255, 10)])
+@pytest.mark.parametrize("colours", [1, 3])
+def test_noise_that_is_clipped_in_the_background_does_not_count(place, dice, background, sigma, colours):
+    clean = np.full((320, 400, colours), float(background))
+    clean[60:260, 30:230] = scenes.leaves(dice, 200, 200)[..., None]
+    given = noisy(dice, clean, sigma)
+    found, told = (place.run(cs.Denoise(sigma=each), given, channel_axis=-1) for each in (-1, sigma / 255))
+    assert psnr(found, clean) >= psnr(told, clean) - 0.2
+
+
+@both_back_ends
 @pytest.mark.parametrize(
     "denoiser", [lambda depth: cs.Denoise(depth=depth), lambda depth: on_tiles(sigma=-1, depth=depth)]
 )

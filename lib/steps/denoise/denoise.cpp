@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/compiled_recipe.h"
+#include "steps/denoise/headroom.h"
 #include "steps/filter/filter.h"
 #include "steps/filter/noise_meter.h"
 #include "steps/rasters/rasters.h"
@@ -27,10 +28,22 @@ class RasterNoise {
         spectra_(on.allocate<Complex<float>>(plan_.layout().frame_bytes() / 8)),
         meter_(plan_.layout(), plan_.layout().grids[0], on) {}
 
-  const float* measure(const Raster& raster, WhiteLevel white, float grain = NoiseMeter::kGrain,
+  HeadroomPass new_headroom() const {
+    const Layout& tiles = plan_.layout();
+    on_.load<HeadroomPass>();
+    return {on_.allocate<float>(meter_.voters()),
+            meter_.voters(),
+            tiles.grids[0].columns,
+            tiles.grids[0].rows,
+            tiles.x.step,
+            static_cast<int>(tiles.x.center(0)),
+            static_cast<int>(tiles.y.center(0))};
+  }
+
+  const float* measure(const Raster& raster, WhiteLevel white, const float* headroom, float grain = NoiseMeter::kGrain,
                        const float* least = nullptr) {
     on_.run(plan_, view_of(raster, 1), spectra_);
-    return meter_.measure(spectra_, white, grain, least);
+    return meter_.measure(spectra_, white, grain, least, headroom);
   }
 
  private:
@@ -68,6 +81,7 @@ class Denoiser final : public Routine {
       results_.at(channel) = picture.rgb || channel == 0 ? new_raster() : results_[0];
       if (settings.sigma < 0) meters_.emplace_back(sized_as(own_, picture.components[channel]), on);
     }
+    if (settings.sigma < 0) headroom_ = meters_[0].new_headroom();
     if (settings.sigma < 0 && (picture.word == PixelWord::f32 || full_.bits == 16)) {
       on.load<WhitePass>();
       white_.tops = on.allocate<float>(WhiteLevel::kSamples);
@@ -155,11 +169,21 @@ class Denoiser final : public Routine {
   const float* variance_of(const PictureView& pictures, int channel, const Raster& noisy) {
     if (given_variance_ != nullptr) return given_variance_;
     const bool is_rgb = coder_.picture().rgb;
-    if (channel == 0 && white_.tops != nullptr) on_.run(WhitePass{white_, noisy, is_rgb ? float{kThird} : 1});
-    if (!is_rgb || channel > 0) return meters_[channel].measure(noisy, white_);
+    if (channel == 0) find_limits(noisy, is_rgb ? float{kThird} : 1);
+    const float* const headroom = is_rgb || channel == 0 ? headroom_.headroom : nullptr;
+    if (!is_rgb || channel > 0) return meters_[channel].measure(noisy, white_, headroom);
     decode(pictures, 0, 1, pilot_);
-    return meters_[0].measure(noisy, white_, std::numbers::sqrt3_v<float> * NoiseMeter::kGrain,
-                              meters_[1].measure(pilot_, white_));
+    return meters_[0].measure(noisy, white_, headroom, std::numbers::sqrt3_v<float> * NoiseMeter::kGrain,
+                              meters_[1].measure(pilot_, white_, headroom));
+  }
+
+  // `gain` takes the brightness to the scale of a component.
+  void find_limits(const Raster& brightness, float gain) {
+    if (white_.tops != nullptr) on_.run(WhitePass{white_, brightness, gain});
+    headroom_.picture = brightness;
+    headroom_.gain = gain;
+    headroom_.white = white_;
+    on_.run(headroom_);
   }
 
   Raster denoise(const PictureView& pictures, int channel) {
@@ -198,6 +222,7 @@ class Denoiser final : public Routine {
   std::array<Raster, 3> results_;
   std::vector<RasterNoise> meters_;
   WhiteLevel white_;
+  HeadroomPass headroom_;
   const float* given_variance_ = nullptr;
   std::optional<Merging> merging_;
 };

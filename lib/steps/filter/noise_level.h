@@ -18,7 +18,7 @@ struct alignas(16) RingPowers {
 };
 
 // The mean of the tiles that vote for a level, and what their votes would be if they were all white. Votes are shares
-// of all tiles.
+// of all tiles that have a level.
 struct NoiseLevel {
   RingPowers mean;
   float tiles;
@@ -41,6 +41,8 @@ struct RingPass {
   int voters = 1;
   int components = 1;
   float unit_power = 1;  // Of a bin, for noise of variance 1.
+  // For each voter, how far its mean is from black and white. It may be null.
+  const float* headroom = nullptr;
 
   constexpr int columns() const { return voters; }
   constexpr int lines() const { return components; }
@@ -67,7 +69,9 @@ struct RingPass {
     }
     RingPowers found{sums[0] / counts[0], sums[1] / counts[1], sums[2] / counts[2]};
     found.weight = quick_log2((found.middle + found.high) / 2);
-    rings[component * voters + voter] = found;
+    // Clipped noise is white too, but lower. So few such tiles vote that they win only where there are no others.
+    const bool is_clipped = headroom != nullptr && headroom[voter] < 1.4F * sqrtf(found.high);
+    rings[component * voters + voter] = is_clipped && voter % 64 != 0 ? RingPowers{} : found;
   }
 };
 
@@ -89,7 +93,9 @@ struct VotePass {
     const float power = quick_exp2(octave);
     RingPowers sums{};
     float near = 0;
+    float all = 0;
     const auto count = [&](const RingPowers& tile) {
+      all += tile.low > 0 ? 1 : 0;
       const float distance = (tile.weight - octave) * 1.25F;
       if (!(distance * distance < 1 && tile.low > 0)) return;
       const float flatness = lesser(1.5F * power * quick_reciprocal(tile.low), 1.0F);
@@ -108,7 +114,7 @@ struct VotePass {
       SPECTRAL_UNROLL
       for (const RingPowers& tile : tiles) count(tile);
     }
-    const auto all = static_cast<float>(voters);
+    all = greater(all, 1.0F);
     levels[component * kNoiseLevels + level] = {
         {sums.low / sums.weight, sums.middle / sums.weight, sums.high / sums.weight, sums.weight / all}, near / all};
   }
@@ -143,7 +149,7 @@ struct NoisePass {
       if (level >= 4) against += own[level - 4].tiles - 0.8F * own[level - 4].mean.weight;
       const float votes = own[level].mean.weight;
       if (!(votes > 1e-12F)) continue;
-      const float doubt = 1.25F * against / votes;
+      const float doubt = 1.4F * against / votes;
       const float score = votes / (1 + doubt * doubt);
       if (score > highest) highest = score, winner = {own[level], doubt};
     }
@@ -154,13 +160,14 @@ struct NoisePass {
     const Winner winner = elect(levels + component * kNoiseLevels);
     const RingPowers& best = winner.level.mean;
     if (!(best.high > 0)) return static_cast<void>(variances[component] = 0);
-    // Some or all of the highest ring is texture where the spectrum still falls, or where few tiles are white, and the
-    // more so if few have this level.
-    const float tiles = winner.level.tiles;
-    const float texture = 0.72F * greater(best.middle / best.high - 1, 0.0F) +
-                          (1 - best.weight / tiles) * (0.21F + 0.7F / (1 + 11 * tiles));
-    const float highest = 1.03F * best.high;
-    const float noise = highest * (1 - texture) / (1 + winner.doubt * winner.doubt / 22);
+    // Some or all of the highest ring is texture. In white tiles, a spectrum that still falls shows that. In others it
+    // is the more so if few have this level, unless their spectrum falls to it.
+    const float whiteness = best.weight / winner.level.tiles;
+    const float fall = greater(best.middle / best.high - 1, 0.0F);
+    const float rarity = 1 / (1 + 43 * winner.level.tiles * winner.level.tiles);
+    const float texture = whiteness * 1.84F * fall + (1 - whiteness) * (0.3F + 0.47F * rarity / (1 + 1.9F * fall));
+    const float highest = 1.07F * best.high;
+    const float noise = highest * (1 - texture) / (1 + winner.doubt * winner.doubt / 2.9F);
     // A photograph that counts as clean has grain of up to twice `grain`. Only so much of that may go that the picture
     // stays within 45 dB of itself.
     const float deviation = grain * white.value();

@@ -21,11 +21,13 @@ NoiseMeter::NoiseMeter(const Layout& spectra, const Grid& grid, PassRunner& on) 
   on.load<RingPass, VotePass, NoisePass>();
 }
 
-const float* NoiseMeter::measure(const Complex<float>* rows, WhiteLevel white, float grain, const float* least) {
+const float* NoiseMeter::measure(const Complex<float>* rows, WhiteLevel white, float grain, const float* least,
+                                 const float* headroom) {
   noise_.white = white;
   noise_.grain = grain;
   noise_.least = least;
   rings_.spectra = rows;
+  rings_.headroom = headroom;
   on_.run(rings_);
   on_.run(votes_);
   on_.run(noise_);

@@ -22,9 +22,11 @@ class NoiseMeter {
   // `spectra` are complex.
   NoiseMeter(const Layout& spectra, const Grid& grid, PassRunner& on);
 
-  // The address of a variance for each component, until the next call. The other arguments are NoisePass's.
+  int voters() const { return rings_.voters; }
+
+  // The address of a variance for each component, until the next call. The other arguments are those of the passes.
   const float* measure(const Complex<float>* rows, WhiteLevel white = {}, float grain = kGrain,
-                       const float* least = nullptr);
+                       const float* least = nullptr, const float* headroom = nullptr);
 
  private:
   PassRunner& on_;
