@@ -21,7 +21,7 @@ namespace {
 class CorrelationPeakKernel final : public Kernel {
  public:
   explicit CorrelationPeakKernel(const CorrelationPeakShape& shape)
-      : shape_(shape), length_(shape.width * shape.height), heights_(length_) {
+      : shape_(shape), length_(shape.width * shape.height), heights_(kLanes + length_) {
     found_.reserve(length_ / 2 + 1);
   }
 
@@ -35,8 +35,11 @@ class CorrelationPeakKernel final : public Kernel {
   }
 
  private:
+  // A vector can be loaded from before the first.
+  float* heights() const { return heights_.get() + kLanes; }
+
   void search(const Correlation& correlation, float* slots) {
-    float* const heights = heights_.get();
+    float* const heights = this->heights();
     if (!correlation.shape.is_complex) std::copy_n(correlation.row, length_, heights);
     for (int at = 0; correlation.shape.is_complex && at < length_; ++at) heights[at] = correlation.at(at, 0);
     std::fill_n(heights + length_, kLanes, heights[0]);
@@ -46,7 +49,7 @@ class CorrelationPeakKernel final : public Kernel {
     for (int at = 0; at < length_; at += kLanes) {
       low = hn::Min(low, load(heights + at));
       high = hn::Max(high, load(heights + at));
-      zero_or_nan = mul_add(load(heights + at), splat(0), zero_or_nan);
+      zero_or_nan = hn::Or(zero_or_nan, load(heights + at) * splat(0));
     }
     if (hn::GetLane(hn::SumOfLanes(Tag{}, zero_or_nan)) != 0) return;
     const ValueRange extremes{hn::GetLane(hn::MinOfLanes(Tag{}, low)), hn::GetLane(hn::MaxOfLanes(Tag{}, high))};
@@ -74,20 +77,35 @@ class CorrelationPeakKernel final : public Kernel {
     }
   }
 
-  // Most values are under one of those beside them, which whole vectors are tested for first.
+  // Whole vectors are tested first. Most values are under one of those beside them. Of the rest, most are past the
+  // longest lag or cannot rise high enough, and then count only as parts of a plateau.
   float rival_of(const Correlation& correlation, Correlation::Rival rival) const {
-    const float* const heights = heights_.get();
     const int width = shape_.width;
+    const Real tolerance = splat(rival.range.tolerance());
+    const float reach = std::sqrt(correlation.values.max_lag_squared) + 1;
     for (int y = 0; y < shape_.height; ++y) {
-      const float* const line = heights + Int64{y} * width;
-      const float* const above = heights + Int64{wrap(y - 1, shape_.height)} * width;
-      const float* const below = heights + Int64{wrap(y + 1, shape_.height)} * width;
+      const float* const line = heights() + Int64{y} * width;
+      const float* const upper = heights() + Int64{wrap(y - 1, shape_.height)} * width;
+      const float* const lower = heights() + Int64{wrap(y + 1, shape_.height)} * width;
+      const auto lag_y = static_cast<float>(y - (shape_.height >> 1));
       for (int x = 0; x < width; x += kLanes) {
         const Real own = load(line + x);
+        const Real left = load(line + x - 1);
+        const Real right = load(line + x + 1);
+        const Real above = load(upper + x);
+        const Real below = load(lower + x);
+        // There the neighbour in memory is not the one across the wrap.
+        const unsigned at_start = x == 0 ? 1 : 0;
         const unsigned at_end = x + kLanes >= width ? 1U << (width - 1 - x) : 0;
-        unsigned bits = bits_of(own >= hn::Max(splat(rival.floor), hn::Max(load(above + x), load(below + x)))) &
-                        (bits_of(own >= load(line + x + 1)) | at_end) & (2 * at_end - 1);
-        for (; bits != 0; bits &= bits - 1) correlation.challenge(rival, y * width + x + std::countr_zero(bits));
+        const unsigned is_top = bits_of(own >= hn::Max(splat(rival.floor), hn::Max(above, below))) &
+                                (bits_of(own >= left) | at_start) & (bits_of(own >= right) | at_end) & (2 * at_end - 1);
+        const Real lag_x = hn::Iota(Tag{}, static_cast<float>(x - (width >> 1)));
+        const Real risen = mul_add(hn::Abs(left - right) + hn::Abs(above - below), splat(0.1251F), own + tolerance);
+        const unsigned may_win = bits_of(lag_x * lag_x <= splat(reach * reach - lag_y * lag_y)) &
+                                 (bits_of(risen >= splat(rival.height)) | at_start | at_end);
+        const unsigned is_level = bits_of(own <= hn::Max(hn::Max(above, below), hn::Max(left, right)) + tolerance);
+        for (unsigned bits = is_top & (may_win | is_level); bits != 0; bits &= bits - 1)
+          correlation.challenge(rival, y * width + x + std::countr_zero(bits));
       }
     }
     return rival.height;
@@ -120,7 +138,7 @@ class CorrelationPeakKernel final : public Kernel {
   // Finds the peaks from `floor` up, in their order.
   void collect(const Correlation& correlation, float floor, float tolerance) {
     found_.clear();
-    const float* const heights = heights_.get();
+    const float* const heights = this->heights();
     for (int first = 0; first < length_; first += kLanes) {
       if (hn::AllFalse(Tag{}, load(heights + first) >= splat(floor))) continue;
       for (int at = first; at < std::min(first + kLanes, length_); ++at) {

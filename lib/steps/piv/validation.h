@@ -13,11 +13,14 @@ class Neighbourhood {
  public:
   SPECTRAL_INLINE int count() const { return count_; }
 
-  // Keeps them in order.
+  // Keeps them in order, with no branch that depends on them.
   SPECTRAL_INLINE void add(float value) {
-    int at = count_++;
-    for (; at > 0 && values_[at - 1] > value; --at) values_[at] = values_[at - 1];
-    values_[at] = value;
+    for (int at = 0; at < count_; ++at) {
+      const float other = values_[at];
+      values_[at] = lesser(other, value);
+      value = greater(other, value);
+    }
+    values_[count_++] = value;
   }
 
   SPECTRAL_INLINE float median() const { return (values_[(count_ - 1) / 2] + values_[count_ / 2]) / 2; }
